@@ -56,6 +56,10 @@ class Rot2(NamedTuple):
         scale = (3 - x * x - y * y) / 2  # normalises it: this is 1/length, for a length near 1
         return Rot2(x * scale, y * scale)
 
+    def as_small_turn(self) -> Vec1:
+        """Its angle, if that is small (rad)."""
+        return Vec1(math.atan2(self.sin, self.cos))
+
 
 @usable_in_kernels
 class Quaternion(NamedTuple):
@@ -93,6 +97,10 @@ class Quaternion(NamedTuple):
         scale = (3 - w * w - x * x - y * y - z * z) / 2  # 1/length, for a length near 1
         return Quaternion(w * scale, x * scale, y * scale, z * scale)
 
+    def as_small_turn(self) -> Vec3:
+        """Its axis times 2 sin θ/2, which is θ if that is small."""
+        return Vec3(self.x, self.y, self.z) * math.copysign(2.0, self.w)
+
 
 Rotation = Annotated[Any, Rot2, Quaternion]  # in the plane, and in space
 
@@ -114,9 +122,36 @@ class InverseInertia2(NamedTuple):
     def rotated(self, rotation: Rot2) -> InverseInertia2:
         return self
 
+    def is_isotropic(self) -> bool:
+        return True
+
+    def as_matrix(self) -> InverseInertia2:
+        return self
+
     def coast(self, rotation: Rot2, spin: Vec1, dt: float) -> tuple[Rot2, Vec1]:
         """The rotation and spin after ``dt`` with no torque."""
         return rotation.turned(spin * dt), spin
+
+
+@usable_in_kernels
+class SymmetricMatrix(NamedTuple):
+    """The six different entries of I⁻¹, which are the quickest form to multiply by."""
+
+    xx: float
+    yy: float
+    zz: float
+    xy: float
+    xz: float
+    yz: float
+
+    def spin_from(self, momentum: Vec3) -> Vec3:
+        """ω = I⁻¹ L."""
+        x, y, z = momentum
+        return Vec3(
+            self.xx * x + self.xy * y + self.xz * z,
+            self.xy * x + self.yy * y + self.yz * z,
+            self.xz * x + self.yz * y + self.zz * z,
+        )
 
 
 @usable_in_kernels
@@ -165,6 +200,13 @@ class InverseInertia3(NamedTuple):
         axis3 = rotation.rotate(self.axis3)
         return InverseInertia3(self.inverse_moment, self.excess1, self.excess3, axis1, axis3)
 
+    def as_matrix(self) -> SymmetricMatrix:
+        """Its columns are what it makes of the three axes."""
+        xx, xy, xz = self.spin_from(Vec3(1.0, 0.0, 0.0))
+        _, yy, yz = self.spin_from(Vec3(0.0, 1.0, 0.0))
+        zz = self.spin_from(Vec3(0.0, 0.0, 1.0)).z
+        return SymmetricMatrix(xx, yy, zz, xy, xz, yz)
+
     def coast(self, rotation: Quaternion, spin: Vec3, dt: float) -> tuple[Quaternion, Vec3]:
         """The rotation and spin after ``dt`` with no torque. This tensor is in the body's axes.
 
@@ -187,6 +229,7 @@ class InverseInertia3(NamedTuple):
 
 
 InverseInertia = Annotated[Any, InverseInertia2, InverseInertia3]  # in the plane, and in space
+InverseInertiaMatrix = Annotated[Any, InverseInertia2, SymmetricMatrix]
 
 
 @helper

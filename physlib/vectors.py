@@ -37,6 +37,9 @@ class Vec1(NamedTuple):
         """ω × r: the velocity that this spin gives to the end of an arm."""
         return Vec2(-self.z * arm.y, self.z * arm.x)
 
+    def axes(self) -> tuple[Vec1]:
+        return (Vec1(1.0),)
+
 
 @usable_in_kernels
 class Vec2(NamedTuple):
@@ -92,6 +95,17 @@ class Vec2(NamedTuple):
         """The largest component."""
         return max(self.x, self.y)
 
+    def lowest_with(self, other: Vec2) -> Vec2:
+        """The low corner of the box round two points."""
+        return Vec2(min(self.x, other.x), min(self.y, other.y))
+
+    def highest_with(self, other: Vec2) -> Vec2:
+        return Vec2(max(self.x, other.x), max(self.y, other.y))
+
+    def filled_with(self, number: float) -> Vec2:
+        """A vector of this kind, with one number for every component."""
+        return Vec2(number, number)
+
 
 @usable_in_kernels
 class Vec3(NamedTuple):
@@ -146,6 +160,15 @@ class Vec3(NamedTuple):
 
     def largest(self) -> float:
         return max(self.x, max(self.y, self.z))
+
+    def lowest_with(self, other: Vec3) -> Vec3:
+        return Vec3(min(self.x, other.x), min(self.y, other.y), min(self.z, other.z))
+
+    def highest_with(self, other: Vec3) -> Vec3:
+        return Vec3(max(self.x, other.x), max(self.y, other.y), max(self.z, other.z))
+
+    def filled_with(self, number: float) -> Vec3:
+        return Vec3(number, number, number)
 
 
 Vector = TypeVar("Vector", Vec2, Vec3)  # either, and the same throughout one signature

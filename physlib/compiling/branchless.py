@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from numba import types
 from numba.extending import overload
 
 TINY = 1e-18  # keeps 0/0 away. Its square still fits in 32 bits.
@@ -24,7 +25,11 @@ def _also_on_symbols(function: Callable[..., Any]) -> Callable[..., Any]:
 
         return sympy.Function(function.__name__)(*arguments)
 
-    overload(on_anything, strict=False)(wraps(function)(lambda *types: function))
+    @wraps(function)
+    def for_numbers(*kinds: Any) -> Any:  # ``lanes.py`` has its own
+        return function if all(isinstance(kind, types.Number) for kind in kinds) else None
+
+    overload(on_anything, strict=False)(for_numbers)
     return on_anything
 
 

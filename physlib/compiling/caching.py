@@ -30,7 +30,9 @@ def _classes_in(kind: Any) -> Iterator[type]:
     """The named tuples in one of Numba's types. A kernel takes in their methods."""
     if isinstance(kind, numba.types.BaseNamedTuple):
         yield kind.instance_class
-    if isinstance(kind, numba.types.Record):
+    if hasattr(kind, "contents"):  # a pinned tuple
+        parts = [kind.contents]
+    elif isinstance(kind, numba.types.Record):
         parts = [member for _, member in kind.members]
     elif isinstance(kind, numba.types.BaseTuple):
         parts = list(kind.types)

@@ -9,16 +9,21 @@ from numba.extending import register_jitable
 
 from physlib import progress
 from physlib.compiling.caching import MachineCode
+from physlib.compiling.linking import HelperCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 
 # Dividing by zero gives inf or NaN, as in NumPy, so that a run can report that it blew up.
-_OPTIONS = {"error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 
 # A helper's machine code is only ever called by other machine code. This halves the compile.
-HELPER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+HELPER_OPTIONS = _OPTIONS | {
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": HelperCompiler,
+}
 
 
 def kernel(function: Function, **options: Any) -> Function:
@@ -34,12 +39,12 @@ def uncounted_kernel(function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
-def lean_kernel(function: Function) -> Function:
+def lean_kernel(function: Function, **options: Any) -> Function:
     """An ``uncounted_kernel`` with all its helpers written into it, for the hottest loops.
 
     In it, a × b + c may become one instruction.
     """
-    return kernel(function, _nrt=False, forceinline=True, fastmath={"contract"})
+    return kernel(function, _nrt=False, forceinline=True, fastmath={"contract"}, **options)
 
 
 def helper(function: Function) -> Function:

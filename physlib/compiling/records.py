@@ -15,6 +15,7 @@ import numpy.typing
 from numba.core.datamodel.models import RecordModel
 from numba.extending import register_model, typeof_impl
 
+from physlib.compiling.lanes import WIDTH, widened
 from physlib.compiling.store import digest_of
 
 Kind = TypeVar("Kind")
@@ -29,6 +30,7 @@ else:
     Records = np.typing.NDArray
     Index = np.uint32  # it cannot be negative, which spares a test at each use
 
+CACHE_LINE = 64  # bytes
 _PLAIN = {float: 0.0, int: 0, Index: Index(0)}
 
 
@@ -44,12 +46,27 @@ class Record:
     def dtype(cls, dimensions: int = 3) -> np.dtype:
         fields = get_type_hints(cls, include_extras=True).items()
         choices = {name: getattr(kind, "__metadata__", (kind, kind)) for name, kind in fields}
-        return _record_type(**{name: pair[dimensions - 2] for name, pair in choices.items()})
+        kinds = {name: pair[dimensions - 2] for name, pair in choices.items()}
+        return _record_type(issubclass(cls, WideRecord) and WIDTH > 1, **kinds)
 
     @classmethod
     def zeros(cls, count: int, dimensions: int = 3) -> Records[Self]:
         """An array of so many."""
         return np.zeros(count, cls.dtype(dimensions))
+
+
+class WideRecord(Record):
+    """Several records in one: each field but an ``int`` has a value in every lane.
+
+    See ``lanes.py``. Only kernels read such a record.
+    """
+
+
+def aligned_zeros(count: int, dtype: np.dtype) -> np.ndarray:
+    """An array that starts where a line of the processor's cache does."""
+    size = count * dtype.itemsize
+    room = np.zeros(size + CACHE_LINE, np.uint8)
+    return np.ndarray(count, dtype, room, -room.ctypes.data % CACHE_LINE)
 
 
 def _built(kind: Any, numbers: Iterator[float]) -> Any:
@@ -90,7 +107,7 @@ class _RecordClass(type):
 
 
 def _record_class(kinds: dict[str, Any]) -> Any:
-    return _record_type(**kinds).type
+    return _record_type(False, **kinds).type
 
 
 def _reduced(made: Any) -> Any:
@@ -115,22 +132,22 @@ class _RecordInPython(np.record, metaclass=_RecordClass):  # type: ignore[misc]
 
 
 @cache
-def _record_type(**kinds: Any) -> np.dtype:
+def _record_type(is_wide: bool, /, **kinds: Any) -> np.dtype:
     """The dtype of records with these fields. Each is a number, or a named tuple of floats."""
-    zeros = {n: _PLAIN[k] if k in _PLAIN else _built(k, iter([0.0] * 99)) for n, k in kinds.items()}
-    fields = [
-        (
-            name,
-            kinds[name] if kinds[name] in _PLAIN else float,
-            () if kinds[name] in _PLAIN else (len(flat(zero)),),
-        )
-        for name, zero in zeros.items()
-    ]
+    fields, types = [], []
+    for name, kind in kinds.items():
+        zero = _PLAIN[kind] if kind in _PLAIN else _built(kind, iter([0.0] * 99))
+        shape: tuple[int, ...] = () if kind in _PLAIN else (len(flat(zero)),)
+        has_lanes = is_wide and kind is not int
+        fields.append((name, kind if kind in _PLAIN else float, shape + (WIDTH,) * has_lanes))
+        types.append(widened(numba.typeof(zero)) if has_lanes else numba.typeof(zero))
     layout: Any = np.dtype(fields)
     typed = [
-        (n, {"type": numba.typeof(z), "offset": layout.fields[n][1]}) for n, z in zeros.items()
+        (name, {"type": kind, "offset": layout.fields[name][1]})
+        for name, kind in zip(kinds, types, strict=True)
     ]
-    about = {"kinds": kinds, "in_kernels": _RecordInKernels(typed, layout.itemsize, aligned=True)}
+    in_kernels = _RecordInKernels(typed, layout.itemsize, aligned=not is_wide)
+    about = {"kinds": kinds, "in_kernels": in_kernels}
     return np.dtype((_RecordClass("Record", (_RecordInPython,), about), fields))
 
 
