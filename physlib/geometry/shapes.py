@@ -45,7 +45,7 @@ class Shape(Strict):
         return self.vertices.shape[1]
 
     @cached_property
-    def key(self) -> tuple[bytes, int, float]:
+    def key(self) -> tuple[Any, ...]:
         """Equal for equal shapes."""
         return self.vertices.tobytes(), self.dimensions, self.radius
 
@@ -74,6 +74,11 @@ class Placed(NamedTuple):
     def vertices(self) -> np.ndarray:
         """The core's vertices in the world."""
         return self.shape.vertices @ matrices(self.rotation).T + np.array(self.position)
+
+    @property
+    def centroid(self) -> np.ndarray:
+        """The shape's centroid in the world."""
+        return matrices(self.rotation) @ self.shape.centroid + np.array(self.position)
 
     @property
     def normals(self) -> np.ndarray:
