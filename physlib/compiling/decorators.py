@@ -60,7 +60,7 @@ def announced(name: str) -> Callable[[Function], Function]:
             self.own = own
 
         def on_start(self, news: Any) -> None:
-            if news.data["dispatcher"] is self.own:
+            if name and news.data["dispatcher"] is self.own:
                 progress.tell(f"Compiling {name}. This takes some seconds, and is then kept.")
 
         def on_end(self, news: Any) -> None:

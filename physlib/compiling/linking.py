@@ -7,7 +7,7 @@ helper five calls deep is compiled six times. Here it is only kept, for its kern
 from typing import Any
 
 from llvmlite import binding
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, compiler_machinery, typed_passes
 
 
 class _Inlined(codegen.JITCodeLibrary):
@@ -28,11 +28,30 @@ class _Inlined(codegen.JITCodeLibrary):
         self._final_module = binding.parse_assembly("\n".join([str(empty), *lines]))
 
 
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _InferenceWithViews(typed_passes.NopythonTypeInference):
+    """With no references counted, Numba lets nothing return a slice of an array. Inlined, it may."""
+
+    _name = "inference_with_views"
+
+    def run_pass(self, state: Any) -> bool:
+        context = state.targetctx
+        state.targetctx = context.subtarget(enable_nrt=True)
+        try:
+            return super().run_pass(state)
+        finally:
+            state.targetctx = context
+
+
 class HelperCompiler(compiler.Compiler):
     """Numba's compiler, but for the helpers of a lean kernel, from which they inherit flags."""
 
     def define_pipelines(self) -> Any:
         state = self.state
+        (pipeline,) = super().define_pipelines()
         if state.flags.forceinline:
             state.library = _Inlined(state.targetctx.codegen(), state.func_id.func_qualname)
-        return super().define_pipelines()
+            changes = {typed_passes.NopythonTypeInference: _InferenceWithViews}
+            pipeline.passes = [(changes.get(each, each), words) for each, words in pipeline.passes]
+            pipeline.finalize()
+        return [pipeline]

@@ -47,7 +47,7 @@ def on_demand(name: str) -> Callable[[Function], Function]:
         def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             return _call(context, builder, function, signature, values)
 
-        templates.infer_global(in_python)(Template)
+        templates.infer_global(in_python, numba.types.Function(Template))
         lower_builtin(in_python, numba.types.VarArg(numba.types.Any))(build)
         return in_python  # type: ignore[return-value]
 
@@ -65,7 +65,7 @@ def _address_of(request: int, size: int) -> int:
         assert code.signature == signature, f"{name} returns {code.signature.return_type}"
         return code.library.get_pointer_to_function(code.fndesc.llvm_func_name)
     except BaseException as failure:
-        _failures.append(failure)
+        _failures[:] = [failure]
         return 0
 
 
@@ -73,7 +73,7 @@ class _NotCompiled(BaseException):
     """The kernel raises this, which stands for whatever stopped the compiler."""
 
     def __new__(cls) -> Any:
-        return _failures.pop()
+        return _failures[0]
 
 
 binding.add_symbol("physlib_address_of", ctypes.cast(_address_of, ctypes.c_void_p).value)
@@ -83,7 +83,9 @@ def _call(context: Any, builder: Any, function: Any, signature: Any, values: Any
     module = builder.module
     convention = context.call_conv
     label = f"address_{digest_of(repr((function.__module__, function.__name__, signature)))}"
-    kept = module.globals.get(label) or cgutils.add_global_variable(module, cgutils.voidptr_t, label)
+    kept = module.globals.get(label) or cgutils.add_global_variable(
+        module, cgutils.voidptr_t, label
+    )
     kept.linkage = "internal"
     kept.initializer = cgutils.voidptr_t(None)
 

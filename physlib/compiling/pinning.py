@@ -49,7 +49,9 @@ def _words_of(value: Any) -> list[int]:
         return [value.ctypes.data, len(value)]
     if isinstance(value, tuple):
         return [word for part in value for word in _words_of(part)]
-    return list(struct.unpack("q", struct.pack("d", value))) if isinstance(value, float) else [value]
+    return (
+        list(struct.unpack("q", struct.pack("d", value))) if isinstance(value, float) else [value]
+    )
 
 
 def entry_point(kernel: Any, *examples: Any) -> Callable[..., Any]:
@@ -127,5 +129,5 @@ def _read_field(context: Any, builder: Any, pinned: PinnedType, words: Any, name
     size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     data = _constant(builder, words, place, array.data.type)
     count = _constant(builder, words, place + 1, cgutils.intp_t)
-    context.populate_array(array, data, [count], [size], size, meminfo=None)
+    context.populate_array(array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None)
     return array._getvalue()

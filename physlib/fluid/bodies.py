@@ -71,7 +71,7 @@ class Bodies:
         """The least density × half thickness of any body (kg/m²): the mass behind its surface."""
         if not self:
             return np.inf
-        half_thickness = self.world.tables.shapes["min_extent"][self._column("shape")]
+        half_thickness = self._column("min_extent")
         area_per_mass = self._column("inverse_mass") * self._volumes / half_thickness
         return 1 / max(area_per_mass.max(), 1e-100)
 
@@ -207,6 +207,6 @@ def _find_distances(
 def _top_speed(tables: ShapeTables, originals: Records[BodyState]) -> float:
     top_speed = 0.0
     for body in originals:
-        from_spin = length(body.spin) * tables.shapes[body.shape].max_extent
+        from_spin = length(body.spin) * body.max_extent
         top_speed = max(top_speed, length(body.velocity) + from_spin)
     return top_speed

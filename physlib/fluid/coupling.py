@@ -60,10 +60,10 @@ def find_boundaries(
 @helper
 def copy_pose(tables: ShapeTables, original: BodyState, body: CoupledBody) -> None:
     """Give a copy its original's position, rotation and shape."""
-    core = tables.shapes[original.shape]
+    core = tables.shapes[original.first_shape]
     body.position = original.position
     body.rotation = original.rotation
-    body.shape = original.shape
+    body.shape = original.first_shape
     # A shape is a core, which ``max_extent`` bounds, with a rounded skin of this ``radius``.
     body.bounding_radius = core.max_extent + core.radius
 

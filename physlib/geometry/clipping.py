@@ -98,7 +98,8 @@ def clip_incident_face(
 ) -> int:
     """Steps 2 and 3. The corners that are left go in ``buffers.points``. Returns their count."""
     # Each cut reads one buffer and writes the other. Start so that the last writes ``points``.
-    source, target = buffers
+    source = buffers.points
+    target = buffers.scratch
     if (face.last - face.first) % 2 == 1:
         source, target = target, source
     first, last = incident_corners(tables, incident, face.normal)
@@ -128,7 +129,7 @@ def points_on_face(
 
     The points are put in the world's frame, halfway between the two surfaces.
     """
-    points, _ = buffers
+    points = buffers.points
     normal = face.normal
     reference_height = tables.corners[face.first].point.dot(normal) + reference.shape.radius
     kept = 0

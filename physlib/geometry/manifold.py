@@ -13,9 +13,10 @@ it stops a shape that would only have grazed the other: a *ghost collision*. So 
 at the move that is about to be made. That lets a box slide over the seam between two tiles.
 
 Functions that find a manifold write its points to ``buffers``, and return its normal and their
-count. With a count of 0, the normal means nothing, so any vector that is at hand is returned.
+count. With a count of 0, the normal is the axis along which the two seem farthest apart.
 """
 
+import math
 from typing import NamedTuple
 
 from physlib.compiling import helper
@@ -29,7 +30,7 @@ from physlib.geometry.clipping import (
 from physlib.geometry.gjk import MinkowskiDifference, cores_apart, gjk
 from physlib.geometry.manifold_points import ManifoldBuffers, one_point
 from physlib.geometry.proxies import Proxy, ShapeTables, seen_from
-from physlib.geometry.sat import EdgeQuery, query_edges, query_faces
+from physlib.geometry.sat import EdgeQuery, gap_along, query_edges, query_faces
 from physlib.vectors import AnyVector, length
 
 PARALLEL_COSINE = 0.9995  # directions that are within about 2° count as parallel
@@ -110,15 +111,26 @@ def capsule_axis(tables: ShapeTables, capsule: Proxy) -> AnyVector:
 
 @helper
 def across_cores(tables: ShapeTables, a: Proxy, b: Proxy) -> AnyVector:
-    """For two round shapes whose cores meet: a normal at right angles to both, which parts them."""
+    """For two round shapes whose cores meet: the normal that parts them by the shortest move."""
     along_a = a.rotation.rotate(capsule_axis(tables, a))
     along_b = b.rotation.rotate(capsule_axis(tables, b))
-    across = along_a.normal_with(along_b)
+    # In 3D these two are the same line. In 2D they are the normals of the two cores.
+    candidates = along_a.normal_with(along_b), along_b.normal_with(along_a)
+    best = along_a * 0.0
+    widest = -math.inf
+    for across in candidates:
+        for sign in 1.0, -1.0:
+            if length(across) > MIN_SINE:
+                normal = across * (sign / length(across))
+                gap = gap_along(tables, a, b, normal)
+                if gap > widest:
+                    best = normal
+                    widest = gap
     along = along_a if length(along_a) > 0 else along_b
     for axis in along.axes():  # if they are parallel, or one is a ball, any way off that line does
-        if length(across) <= MIN_SINE:
-            across = along.normal_with(axis)
-    return across / length(across) if length(across) > MIN_SINE else across.up()  # two balls
+        if length(best) <= MIN_SINE:
+            best = along.normal_with(axis)
+    return best / length(best) if length(best) > MIN_SINE else best.up()  # two balls
 
 
 @helper
@@ -132,12 +144,12 @@ def manifold_by_sat(
     b_in_a = seen_from(a, b)
     of_a = query_faces(tables, a.shape, b_in_a, a.rotation.inverse().rotate(translation), clear)
     if of_a.swept_gap > clear:
-        return translation, 0
+        return a.rotation.rotate(tables.faces[of_a.swept_face].normal), 0
     a_in_b = seen_from(b, a)
     of_b = query_faces(tables, b.shape, a_in_b, b.rotation.inverse().rotate(-translation), clear)
     swept_gap = max(of_a.swept_gap, of_b.swept_gap)
     if swept_gap > clear:
-        return translation, 0
+        return -b.rotation.rotate(tables.faces[of_b.swept_face].normal), 0
 
     # A near tie goes to A's face, then B's, then the edges, so that the points hold still.
     tie = FACE_TIE * lookahead.slop
@@ -239,4 +251,4 @@ def find_manifold(
             return normal, count
     # Neither can tell, so the cores just touch corner to corner, or two round ones cross.
     meeting = gjk(MinkowskiDifference(tables, a, b, zero)).nearest.on_a
-    return sat_normal, one_point(buffers, meeting, -a.shape.radius - b.shape.radius)
+    return sat_normal, one_point(buffers, meeting, gap_along(tables, a, b, sat_normal))

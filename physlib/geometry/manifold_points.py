@@ -26,10 +26,6 @@ class ManifoldBuffers(NamedTuple):
     points: Records[ManifoldPoint]
     scratch: Records[ManifoldPoint]  # room for clipping to work in
 
-    def copy(self) -> "ManifoldBuffers":
-        """Each thread needs its own."""
-        return ManifoldBuffers(self.points.copy(), self.scratch.copy())
-
 
 @helper
 def max_manifold_points(dimensions: int) -> int:
@@ -40,7 +36,7 @@ def max_manifold_points(dimensions: int) -> int:
 @helper
 def one_point(buffers: ManifoldBuffers, point: AnyVector, gap: float) -> int:
     """Write a manifold of a single point, and return its count of points."""
-    points, _ = buffers
+    points = buffers.points
     points[0].point = point
     points[0].gap = gap
     return 1

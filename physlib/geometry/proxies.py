@@ -5,7 +5,8 @@ point, a capsule's is a segment, and a box is all core. The algorithms work on t
 off the radii afterwards, so they need no special case for each pair of kinds.
 
 The cores of all shapes are kept in a few tables, each in its own frame, whose origin is the
-shape's *centroid*: its centre of mass, if its density is even.
+shape's *centroid*: its centre of mass, if its density is even. A compound or a terrain has a core
+for each of its convex parts, and they are all in the frame of the whole.
 A range of rows runs from ``first`` up to, but not including, ``last``.
 In 2D a *face* is a side of a polygon, and has two corners. Lengths are in metres.
 """
@@ -15,16 +16,17 @@ from typing import NamedTuple
 
 from physlib.compiling import helper
 from physlib.compiling.records import Record, Records
+from physlib.compiling.references import reference_to
 from physlib.rotations import Rotation
 from physlib.vectors import AnyVector
 
 
-class Core(NamedTuple):
+class Core(Record):
     """A shape's sizes, and the rows that it owns in each of the ``ShapeTables``."""
 
     radius: float  # by which the core is grown
     max_extent: float  # from the centroid to the core's farthest vertex, which is 0 for a ball
-    min_extent: float  # from the centroid to the nearest point of the whole shape's surface
+    min_extent: float  # from its own centroid to the nearest point of its surface
     first_vertex: int
     last_vertex: int
     first_face: int
@@ -33,6 +35,9 @@ class Core(NamedTuple):
     last_corner: int
     first_edge: int
     last_edge: int
+    is_facet: int  # whether it is part of a terrain: see ``seams.py``
+    first_neighbour: int
+    last_neighbour: int
 
 
 class Vertex(Record):
@@ -68,12 +73,20 @@ class Edge(Record):
     arc: AnyVector  # right × left: normal to the arc that joins them, for ``sat.arcs_cross``
 
 
+class Neighbour(Record):
+    """A point of a terrain that an edge joins to one or two of a facet's corners."""
+
+    point: AnyVector
+    corners: int  # a bit for each of those
+
+
 class ShapeTables(NamedTuple):
     shapes: Records[Core]
     vertices: Records[Vertex]
     faces: Records[FacePlane]
     corners: Records[Corner]
     edges: Records[Edge]
+    neighbours: Records[Neighbour]
 
 
 class Proxy(NamedTuple):
@@ -87,21 +100,7 @@ class Proxy(NamedTuple):
 @helper
 def proxy_of(tables: ShapeTables, number: int, position: AnyVector, rotation: Rotation) -> Proxy:
     """The shape of this number, in this pose."""
-    row = tables.shapes[number]
-    core = Core(
-        row.radius,
-        row.max_extent,
-        row.min_extent,
-        row.first_vertex,
-        row.last_vertex,
-        row.first_face,
-        row.last_face,
-        row.first_corner,
-        row.last_corner,
-        row.first_edge,
-        row.last_edge,
-    )
-    return Proxy(core, position, rotation)
+    return Proxy(reference_to(tables.shapes[number]), position, rotation)
 
 
 @helper

@@ -14,7 +14,7 @@ from physlib.compiling import kernel, lean_kernel
 from physlib.geometry import epa, gjk, sat
 from physlib.geometry.manifold import Lookahead, find_manifold
 from physlib.geometry.manifold_points import ManifoldBuffers
-from physlib.geometry.packing import manifold_buffers
+from physlib.geometry.packing import manifold_buffers, most_corners
 from physlib.geometry.posing import Poses, difference_of, posed
 from physlib.geometry.proxies import ShapeTables, seen_from, support
 from physlib.geometry.shapes import Placed, Shape
@@ -159,7 +159,7 @@ def contact(first: Shape | Placed, second: Shape | Placed, margin: float = 1e-9)
     """The contact manifold of two shapes that overlap or are within ``margin`` (m), or None."""
     tables, poses, origin = posed(first, second)
     margin = checks.non_negative("margin", margin, "m")
-    buffers = manifold_buffers(tables)
+    buffers = manifold_buffers(most_corners(tables), len(origin))
     normal, count = _manifold(tables, poses, margin, buffers)
     found = buffers.points[:count]
     return Manifold(np.array(normal), found["point"] + origin, found["gap"]) if count else None

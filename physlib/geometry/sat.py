@@ -5,7 +5,7 @@ between two projections is negative where they overlap. Only a few axes need try
 normal and, in 3D, the cross product of an edge of each shape. If none separates them, the axis
 with the widest gap gives the *minimum translation vector*, the shortest move that parts them.
 
-Each function works in the frame of the first shape, with the second as ``seen_from`` it.
+Each query works in the frame of the first shape, with the second as ``seen_from`` it.
 
 Source: Dirk Gregorius, "The Separating Axis Test between Convex Polyhedra" (GDC 2013).
 """
@@ -14,7 +14,7 @@ import math
 from typing import NamedTuple
 
 from physlib.compiling import helper
-from physlib.geometry.proxies import Core, Proxy, ShapeTables, local_support
+from physlib.geometry.proxies import Core, Proxy, ShapeTables, local_support, support
 from physlib.vectors import AnyVector, length
 
 MIN_SINE_SQUARED = 1e-16  # of the angle between two edges. With less, they count as parallel.
@@ -40,6 +40,13 @@ class EdgeQuery(NamedTuple):
     gap: float
     axis: AnyVector  # out of the first shape
     point: AnyVector  # on the first shape's edge
+
+
+@helper
+def gap_along(tables: ShapeTables, a: Proxy, b: Proxy, axis: AnyVector) -> float:
+    """The gap (m) between two shapes' projections on one unit vector, which is in the world."""
+    between_cores = axis.dot(support(tables, b, -axis) - support(tables, a, axis))
+    return between_cores - a.shape.radius - b.shape.radius
 
 
 @helper

@@ -10,6 +10,7 @@ Start reading at ``World.step``, and then ``solver.py``.
 
 from physlib.rigid.body import Body
 from physlib.rigid.joints import Joint
+from physlib.rigid.queries import RayHit
 from physlib.rigid.recording import Recording
 from physlib.rigid.responses import damp, merge
 from physlib.rigid.shattering import brittle, seeds_round, shatter, voronoi_cells
@@ -20,6 +21,7 @@ from physlib.rigid.world import World
 __all__ = [
     "Body",
     "Joint",
+    "RayHit",
     "Recording",
     "Touch",
     "Water",

@@ -145,6 +145,16 @@ class Body(Strict):
         self.world.disturb(self, moved=True)
 
     @property
+    def rolling_friction(self) -> float:
+        """A ball that rolls on the level slows at this times g. A pair has the larger."""
+        return self.record.rolling_friction
+
+    @rolling_friction.setter
+    def rolling_friction(self, value: float) -> None:
+        self.record.rolling_friction = checks.non_negative("rolling_friction", value)
+        self.world.disturb(self, moved=True)
+
+    @property
     def restitution(self) -> float:
         """From 0 to 1. A pair has the larger."""
         return self.record.restitution

@@ -17,9 +17,17 @@ scale* is a little under 1, and lets some of the impulse leak away. For a contac
 Source: Catto, "Soft Constraints" (2011) and "Solver2D" (2024).
 """
 
+import math
 from typing import NamedTuple
 
 from physlib.compiling import helper
+from physlib.compiling.branchless import if_negative
+
+CONTACT_FREQUENCY = 1.0  # ω, in radians a substep
+JOINT_FREQUENCY = math.pi / 2
+# A spring with a damping ratio of 1 or more returns to rest without overshooting.
+CONTACT_DAMPING_RATIO = 10.0
+JOINT_DAMPING_RATIO = 2.0
 
 
 class Softness(NamedTuple):
@@ -49,5 +57,4 @@ def warm_start_force(impulse: float, old_force: float, h: float, usual_h: float)
     cut short, a sudden blow would seem a huge force. So any growth is spread over a usual substep.
     """
     change = impulse - old_force * h
-    has_grown = change * impulse > 0
-    return old_force + change / (usual_h if has_grown else h)
+    return old_force + change * if_negative(change * impulse, 1 / h, 1 / usual_h)

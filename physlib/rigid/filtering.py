@@ -1,35 +1,42 @@
 """Collision filtering: which bodies pass through each other."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from physlib import checks
+from physlib.compiling import helper
 from physlib.rigid.body import Body
-from physlib.rigid.pair_keys import key_of
+from physlib.rigid.state import BodyState
 
 MAX_GROUPS = 62  # each is one bit of a number
+PARTED = 2  # a contact's ``is_ignored``, once its parts are no longer near each other
 
 
-class Filters(NamedTuple):
-    """Each slot's group and the groups that it ignores, as bits, and the keys of ignored pairs."""
+def key_of(a: Any, b: Any) -> np.ndarray:
+    """A pair of slots as one sortable number: the lesser in its upper half, and the other below."""
+    return np.minimum(a, b).astype(np.int64) << 32 | np.maximum(a, b).astype(np.int64)
 
-    group_bits: np.ndarray
-    ignored_bits: np.ndarray
-    ignored_keys: np.ndarray
 
-    def keys_of_colliding(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """The sorted keys of those pairs of slots a < b that may collide."""
-        keys = key_of(a, b)
-        if self.ignored_bits.any():
-            by_a = self.ignored_bits[a] & self.group_bits[b]
-            by_b = self.ignored_bits[b] & self.group_bits[a]
-            keys = keys[(by_a | by_b) == 0]
-        keys = np.sort(keys)
-        if len(self.ignored_keys):
-            keys = keys[~np.isin(keys, self.ignored_keys, assume_unique=True)]
-        return keys
+@helper
+def groups_collide(a: BodyState, b: BodyState) -> bool:
+    return (a.ignored_bits & b.group_bit) | (b.ignored_bits & a.group_bit) == 0
+
+
+@helper
+def is_ignored_pair(keys: np.ndarray, a: int, b: int) -> bool:
+    """A binary search of sorted keys."""
+    key = np.int64(min(a, b)) << 32 | np.int64(max(a, b))
+    first = 0
+    last = len(keys)
+    while first < last:
+        middle = (first + last) // 2
+        if keys[middle] < key:
+            first = middle + 1
+        else:
+            last = middle
+    return first < len(keys) and keys[first] == key
 
 
 class CollisionFilter:
@@ -37,8 +44,6 @@ class CollisionFilter:
 
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}  # of each group's bit
-        self._group_bits: dict[int, int] = {}  # by slot. Slots come in order, and never go.
-        self._ignored_bits: dict[int, int] = {}
         self._ignored_pairs: set[tuple[Body, Body]] = set()
 
     def bits_of(self, groups: list[Hashable]) -> int:
@@ -47,17 +52,7 @@ class CollisionFilter:
         checks.count("the number of groups", len({*numbers, *groups}), MAX_GROUPS, least=0)
         return sum({1 << numbers.setdefault(group, len(numbers)) for group in groups})
 
-    def set_bits(self, slot: int, group_bit: int, ignored_bits: int) -> None:
-        self._group_bits[slot] = group_bit
-        self._ignored_bits[slot] = ignored_bits
-
-    def group_of(self, body: Body) -> Hashable:
-        return self._groups_in(self._group_bits[body.slot])[0]
-
-    def ignored_by(self, body: Body) -> list[Hashable]:
-        return self._groups_in(self._ignored_bits[body.slot])
-
-    def _groups_in(self, bits: int) -> list[Hashable]:
+    def groups_in(self, bits: int) -> list[Hashable]:
         return [group for group, number in self._numbers.items() if bits >> number & 1]
 
     def ignore(self, a: Body, b: Body) -> None:
@@ -72,9 +67,7 @@ class CollisionFilter:
     def forget(self, body: Body) -> None:
         self._ignored_pairs = {pair for pair in self._ignored_pairs if body not in pair}
 
-    def as_arrays(self, also_ignored: Iterable[tuple[Body, Body]]) -> Filters:
+    def keys(self, also_ignored: Iterable[tuple[Body, Body]]) -> np.ndarray:
+        """The sorted keys of the pairs that never collide."""
         slots = [(a.slot, b.slot) for a, b in (*self._ignored_pairs, *also_ignored)]
-        a, b = np.sort(np.array(slots, np.int64).reshape(-1, 2)).T
-        group_bits = np.fromiter(self._group_bits.values(), np.int64)
-        ignored_bits = np.fromiter(self._ignored_bits.values(), np.int64)
-        return Filters(group_bits, ignored_bits, np.unique(key_of(a, b)))
+        return np.unique(key_of(*np.array(slots, np.int64).reshape(-1, 2).T))

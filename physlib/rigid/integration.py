@@ -7,68 +7,53 @@ In a substep h, a body takes a semi-implicit Euler step, with the solver between
 """
 
 from physlib.compiling import helper, lean_kernel
-from physlib.compiling.records import Records
-from physlib.rigid.state import DYNAMIC, STATIC, BodyState, Contact
+from physlib.rigid.state import DYNAMIC, BodyState, State
 from physlib.vectors import AnyVector, length
 
-WAKING_ACCELERATION = 0.01  # m/s² or rad/s²: a larger change wakes a sleeping body
+WAKING_CHANGE = 1e-6  # a sleeping body wakes if its forces change by more than this fraction
 
 
 @lean_kernel
-def apply_forces(
-    bodies: Records[BodyState],
-    contacts: Records[Contact],
-    gravity: AnyVector,
-    dt: float,
-    is_new_step: bool,
-) -> None:
+def apply_forces(state: State, dt: float) -> None:
     """Turn the forces into accelerations for the coming ``dt``, and clear them."""
-    for body in bodies:
+    for body in state.bodies:
         if body.kind == DYNAMIC:
-            set_acceleration(body, gravity, dt)
-        body.force = gravity * 0.0
+            set_acceleration(body, state.gravity, dt)
+        body.force = state.gravity * 0.0
         body.torque *= 0.0
         body.damping = 0.0
         body.spin_damping = 0.0
-    if is_new_step:
-        clear_touches(bodies, contacts)
 
 
 @helper
 def set_acceleration(body: BodyState, gravity: AnyVector, dt: float) -> None:
     """a = g + F/m. Damping is taken by backward Euler, so that it cannot overshoot."""
     acceleration = gravity + body.force * body.inverse_mass
-    acceleration = acceleration / (1 + body.damping * body.inverse_mass * dt)
-    inverse_inertia = body.local_inverse_inertia.rotated(body.rotation)
+    if body.damping > 0:
+        acceleration = acceleration / (1 + body.damping * body.inverse_mass * dt)
+    momentum = body.local_inverse_inertia.rotated(body.rotation).momentum_from(body.spin)
     torque = body.torque
     if body.spin_damping > 0:
-        drag = inverse_inertia.momentum_from(body.spin) * body.spin_damping
-        torque = (torque - drag) * (1 / (1 + body.spin_damping * dt))
+        torque = (torque - momentum * body.spin_damping) * (1 / (1 + body.spin_damping * dt))
 
-    angular_change = length(inverse_inertia.spin_from(torque - body.step_torque))
-    if length(acceleration - body.acceleration) + angular_change > WAKING_ACCELERATION:
-        body.asleep = 0
-    if not body.asleep:  # a sleeper keeps the old ones, so that small changes can add up
-        body.acceleration = acceleration
-        body.step_torque = torque
-
+    if body.asleep:
+        twisting = length(torque - body.step_torque) * body.inverse_mass / body.bounding_radius
+        if length(acceleration - body.acceleration) + twisting <= WAKING_CHANGE * body.pull:
+            return  # a sleeper keeps the old ones, so that small changes can add up
+        wake(body)
+    body.acceleration = acceleration
+    body.pull = length(acceleration)
+    body.step_torque = torque
     velocity = body.velocity + acceleration * dt
-    turning = body.spin.dot(inverse_inertia.momentum_from(body.spin))
+    turning = body.spin.dot(momentum)
     body.unhindered_energy = (velocity.dot(velocity) / body.inverse_mass + turning) / 2
 
 
 @helper
-def clear_touches(bodies: Records[BodyState], contacts: Records[Contact]) -> None:
-    """Forget which pairs touched in the last step. Those that are asleep go on touching."""
-    for contact in contacts:
-        if may_move(bodies[contact.a]) or may_move(bodies[contact.b]):
-            contact.touching = 0
-            contact.approach_speed = 0.0
-
-
-@helper
-def may_move(body: BodyState) -> bool:
-    return not body.asleep and body.kind != STATIC
+def wake(body: BodyState) -> None:
+    body.asleep = 0
+    body.still_time = 0.0
+    body.last_drift = 0.0
 
 
 @helper
@@ -95,6 +80,18 @@ def integrate_position(body: BodyState, move: AnyVector, h: float, gyroscopic: b
         body.rotation, body.spin = body.local_inverse_inertia.coast(body.rotation, body.spin, h)
     else:
         body.rotation = body.rotation.turned(body.spin * h)
+
+
+@helper
+def move_exactly_if_free(body: BodyState, h: float) -> AnyVector:
+    """The move in a substep (m). With no impulse since ``free_velocity``, it is the parabola's.
+
+    Semi-implicit Euler falls ½ a h² too far in each substep, which would drain a bouncing ball.
+    """
+    change = body.velocity - body.free_velocity
+    is_free = change.dot(change) == 0
+    body.substep = 0.0 if is_free else h
+    return (body.velocity - body.acceleration * (h / 2 if is_free else 0.0)) * h
 
 
 @helper

@@ -1,11 +1,12 @@
 """Islands: groups of dynamic bodies that touch or are joined, directly or through others.
 
-No impulse passes from one island to another, so each is solved alone, with its own substeps. An
-island that has long been still goes to *sleep*, and is skipped until something disturbs it.
+No impulse passes from one island to another, so each has its own substeps. An island that has long
+been still goes to *sleep*, and is skipped until something disturbs it: see ``sleep.py``.
 
 Islands are found by union-find. Each body has a parent in its island, and following the parents
 leads to the *root*, which is its own parent and names the island. Each contact and each joint
-unites two islands, by making one's root the parent of the other's.
+unites two islands, by making one's root the parent of the other's. Then each body, contact and
+joint adds what it knows to its island's sums, from which ``substeps.py`` chooses.
 """
 
 import math
@@ -13,125 +14,130 @@ import math
 import numpy as np
 
 from physlib.compiling import helper
-from physlib.rigid.layout import NO_ISLAND, Workspace, sort_by_island
-from physlib.rigid.state import DYNAMIC, BodyState, Contact, Island, JointState, State
+from physlib.compiling.on_demand import on_demand
+from physlib.rigid.jacobians import inverse_mass_of
+from physlib.rigid.layout import Workspace, colour_and_list, island_of
+from physlib.rigid.state import DRIVEN, DYNAMIC, SPRING, BodyState, Contact, Island, State
+from physlib.rigid.substeps import link_length
 from physlib.union_find import root_of
 from physlib.vectors import length
-
-TIME_TO_SLEEP = 0.5  # s
-SLEEP_SPEED = 0.005  # m/s
-SLEEP_SPEED_WITH_JOINTS = 0.0001  # m/s, since a pendulum's small swings must not freeze
 
 
 @helper
 def find_islands(state: State, work: Workspace) -> None:
-    """Label each body, contact and joint with its island's root, and sort them by that."""
-    for i in range(len(state.bodies)):
+    """Label each dynamic body with its island's root, and work out each island's sums."""
+    for i, body in enumerate(state.bodies):
         work.parents[i] = i
+        work.colours[i] = 0
+        body.is_supported = False
     for contact in state.contacts:
         if contact.point_count:
-            unite(state, work.parents, contact)
+            unite(state, work, contact.a, contact.b)
+        state.bodies[contact.a].is_supported |= contact.was_touching
+        state.bodies[contact.b].is_supported |= contact.was_touching
     for joint in state.joints:
-        unite(state, work.parents, joint)
+        unite(state, work, joint.a, joint.b)
 
     for i, body in enumerate(state.bodies):
-        work.bodies.island[i] = root_of(work.parents, i) if body.kind == DYNAMIC else NO_ISLAND
+        if body.kind == DYNAMIC:
+            body.island = root_of(work.parents, i)
+            if body.island == i:  # a root is its island's first body
+                clear(work.islands[i])
+            add_body(work.islands[body.island], body)
+    work.totals[0].listed = work.totals[0].colours = 0
     for c, contact in enumerate(state.contacts):
-        work.contacts.island[c] = island_of(work, contact) if contact.point_count else NO_ISLAND
-    for j, joint in enumerate(state.joints):
-        work.joints.island[j] = island_of(work, joint)
-    sort_by_island(work.bodies, len(state.bodies))
-    sort_by_island(work.contacts, len(state.contacts))
-    sort_by_island(work.joints, len(state.joints))
+        if contact.point_count:
+            root = island_of(state, contact.a, contact.b)
+            add_contact(state, work.islands[root], contact)
+            colour_and_list(state, work, c, root)
+    if len(state.joints):
+        add_joints(state, work)
 
 
 @helper
-def unite(state: State, parents: np.ndarray, pair: Contact | JointState) -> None:
+def unite(state: State, work: Workspace, a: int, b: int) -> None:
     """The ground unites nothing, or the whole world would be one island."""
-    if is_all_dynamic(state, pair):
-        root_a = root_of(parents, pair.a)
-        root_b = root_of(parents, pair.b)
-        parents[max(root_a, root_b)] = min(root_a, root_b)
+    if min(state.bodies[a].kind, state.bodies[b].kind) == DYNAMIC:
+        root_a = root_of(work.parents, np.int64(a))
+        root_b = root_of(work.parents, np.int64(b))
+        work.parents[max(root_a, root_b)] = min(root_a, root_b)
 
 
 @helper
-def is_all_dynamic(state: State, pair: Contact | JointState) -> bool:
-    return state.bodies[pair.a].kind == DYNAMIC and state.bodies[pair.b].kind == DYNAMIC
+def clear(island: Island) -> None:
+    island.bodies = island.points = island.joints = 0
+    island.is_awake = island.is_grounded = island.is_driven = False
+    island.has_restitution = island.has_rolling_friction = False
+    island.least_inverse_mass = island.still_time = island.last_drift = math.inf
+    island.most_inverse_mass = island.linked_mass = island.size = island.drift = 0.0
+    island.pulls = island.own_loads = island.top_spin = island.substeps_needed = 0.0
+    island.approach_rate = island.loads = island.squared_loads = island.path_load = 0.0
+    island.joint_load = island.own_joint_load = island.spring_frequency = 0.0
 
 
 @helper
-def island_of(work: Workspace, pair: Contact | JointState) -> int:
-    """That of whichever of its bodies has one. ``NO_ISLAND`` is less than any root."""
-    return max(work.bodies.island[pair.a], work.bodies.island[pair.b])
+def add_body(island: Island, body: BodyState) -> None:
+    island.bodies += 1
+    island.is_awake |= not body.asleep
+    island.least_inverse_mass = min(island.least_inverse_mass, body.inverse_mass)
+    island.most_inverse_mass = max(island.most_inverse_mass, body.inverse_mass)
+    island.pulls += body.pull
+    island.own_loads += body.pull / body.min_extent
+    island.size = max(island.size, body.bounding_radius)
+    island.substeps_needed = max(island.substeps_needed, body.substeps_needed)
+    if body.max_extent > 0:
+        island.top_spin = max(island.top_spin, length(body.spin))
 
 
 @helper
-def wake_if_disturbed(state: State, island: Island) -> bool:
-    """An island wakes as one. Returns whether it is awake."""
-    if state.settings.sleeping and not is_disturbed(state, island):
-        return False
-    for i in island.bodies:
-        body = state.bodies[i]
-        if body.asleep:
-            body.asleep = 0
-            body.sleep_time = 0.0
-    return True
+def add_contact(state: State, island: Island, contact: Contact) -> None:
+    a = state.bodies[contact.a]
+    b = state.bodies[contact.b]
+    island.points += contact.point_count
+    island.has_restitution |= a.restitution + b.restitution > 0
+    island.has_rolling_friction |= a.rolling_friction + b.rolling_friction > 0
+    if contact.approach_speed > island.approach_rate * contact.min_extent:
+        island.approach_rate = contact.approach_speed / contact.min_extent
+    island.loads += contact.load
+    island.squared_loads += contact.load**2
+    # In pulls, this is the weight of as many bodies as the contact holds up.
+    carried = contact.lasting_force * max(a.inverse_mass, b.inverse_mass)
+    fraction = carried / island.pulls if carried < island.pulls else 1.0
+    island.path_load += contact.load * fraction**2
+    if min(a.kind, b.kind) != DYNAMIC:
+        add_ground(island, a if a.kind != DYNAMIC else b)
 
 
 @helper
-def is_disturbed(state: State, island: Island) -> bool:
-    """Is one of its bodies awake, or is a driven body moving against it?"""
-    for i in island.bodies:
-        if not state.bodies[i].asleep:
-            return True
-    disturbed = False
-    for c in island.contacts:
-        disturbed |= has_motion(state, state.contacts[c])
-    for j in island.joints:
-        disturbed |= has_motion(state, state.joints[j])
-    return disturbed
+def add_ground(island: Island, ground: BodyState) -> None:
+    """A static or driven body holds the island. One that is moving wakes it."""
+    island.is_grounded = True
+    if ground.kind == DRIVEN:
+        island.is_driven = True
+        island.is_awake |= length(ground.velocity) + length(ground.spin) > 0
+        island.top_spin = max(island.top_spin, length(ground.spin))
 
 
-@helper
-def has_motion(state: State, pair: Contact | JointState) -> bool:
-    return is_moving(state.bodies[pair.a]) or is_moving(state.bodies[pair.b])
-
-
-@helper
-def is_moving(body: BodyState) -> bool:
-    return body.velocity.dot(body.velocity) + body.spin.dot(body.spin) > 0
-
-
-@helper
-def sleep_if_still(state: State, island: Island, span: float) -> None:
-    """Add ``span`` (s) to the time that each body has been still. An island sleeps as one."""
-    sleep_speed = SLEEP_SPEED_WITH_JOINTS if len(island.joints) else SLEEP_SPEED
-    least_time = math.inf
-    for i in island.bodies:
-        body = state.bodies[i]
-        core = state.tables.shapes[body.shape]
-        top_speed = length(body.velocity) + length(body.spin) * (core.max_extent + core.radius)
-        # A small body, whose min_extent is under 0.1 m, must be slower in proportion.
-        scale = min(1.0, 10 * core.min_extent)
-        if top_speed < sleep_speed * scale:
-            body.sleep_time += span
+@on_demand("")
+def add_joints(state: State, work: Workspace) -> None:
+    for joint in state.joints:
+        island = work.islands[island_of(state, joint.a, joint.b)]
+        a = state.bodies[joint.a]
+        b = state.bodies[joint.b]
+        island.joints += 1
+        island.joint_load = max(island.joint_load, joint.load)
+        if min(a.kind, b.kind) != DYNAMIC:
+            add_ground(island, a if a.kind != DYNAMIC else b)
         else:
-            body.sleep_time = 0.0
-        least_time = min(least_time, body.sleep_time)
-    if state.settings.sleeping and least_time > TIME_TO_SLEEP and is_grounded(state, island):
-        for i in island.bodies:
-            body = state.bodies[i]
-            body.asleep = 1
-            body.velocity *= 0.0
-            body.spin *= 0.0
-
-
-@helper
-def is_grounded(state: State, island: Island) -> bool:
-    """Does a static or driven body hold it? One that is adrift must keep its momentum."""
-    grounded = False
-    for c in island.contacts:
-        grounded |= not is_all_dynamic(state, state.contacts[c])
-    for j in island.joints:
-        grounded |= not is_all_dynamic(state, state.joints[j])
-    return grounded
+            island.linked_mass += 1 / max(a.inverse_mass, b.inverse_mass)
+        if joint.kind == SPRING:
+            turning = inverse_mass_of(state, state.rows[joint.first_row])  # 0 before the first step
+            inverse_mass = max(turning, a.inverse_mass + b.inverse_mass)
+            frequency = math.sqrt(joint.stiffness * inverse_mass)
+            island.spring_frequency = max(island.spring_frequency, frequency)
+        else:
+            own_load = max(a.pull, b.pull) / link_length(state, joint)
+            island.own_joint_load = max(island.own_joint_load, own_load)
+            for body, anchor in (a, joint.anchor_a), (b, joint.anchor_b):
+                if length(anchor) > 0:  # even a ball swings such an anchor round
+                    island.top_spin = max(island.top_spin, length(body.spin))

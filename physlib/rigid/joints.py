@@ -13,23 +13,48 @@ from physlib.rigid.body import Body
 from physlib.rigid.state import (
     BALL,
     DISTANCE,
+    ELASTIC,
     EQUALITY,
     HINGE,
     INEQUALITY,
     ROPE,
+    SLIDER,
+    SPRING,
     UNUSED,
+    WELD,
     JacobianRow,
     JointState,
-    row_count,
 )
 from physlib.rotations import checked_vector
-from physlib.vectors import AnyVector, Vec1, Vec2, Vec3, direction, length
+from physlib.vectors import AnyVector, Vec1, Vec2, direction, length
 
-NAMES = {DISTANCE: "distance", ROPE: "rope", BALL: "ball", HINGE: "hinge"}
+NAMES = {
+    DISTANCE: "distance",
+    ROPE: "rope",
+    SPRING: "spring",
+    BALL: "ball",
+    HINGE: "hinge",
+    SLIDER: "slider",
+    WELD: "weld",
+}
+
+
+def row_kinds(kind: int, dimensions: int) -> list[int]:
+    """Those of a new joint's rows. Its limits and its motor come last, and are not yet in use."""
+    freedoms = 3 if dimensions == 2 else 6
+    return {
+        DISTANCE: [EQUALITY],
+        ROPE: [INEQUALITY],
+        SPRING: [ELASTIC],
+        BALL: [EQUALITY] * dimensions + [UNUSED],
+        HINGE: [EQUALITY] * (freedoms - 1) + [UNUSED] * 3,
+        SLIDER: [EQUALITY] * (freedoms - 1) + [UNUSED] * 3,
+        WELD: [EQUALITY] * freedoms,
+    }[kind]
 
 
 class Joint(Strict):
-    """Made by a world's ``distance``, ``rope``, ``ball`` or ``hinge``."""
+    """Made by a world's ``distance``, ``rope``, ``spring``, ``ball``, ``hinge``, ``slider`` or ``weld``."""
 
     a: Body
     b: Body
@@ -56,16 +81,16 @@ class Joint(Strict):
         record.b = b.slot
         record.anchor_a = _in_axes_of(a, anchor_a - a.record.position)
         record.anchor_b = _in_axes_of(b, anchor_b - b.record.position)
+        record.b_to_a = a.record.rotation.inverse().composed_with(b.record.rotation)
         record.length = length(anchor_b - anchor_a)
         record.lower_limit = -math.inf
         record.upper_limit = math.inf
 
-        self._rows = JacobianRow.zeros(row_count(kind, dimensions), dimensions)
+        kinds = row_kinds(kind, dimensions)
+        self._rows = JacobianRow.zeros(len(kinds), dimensions)
         self._rows["a"] = a.slot
         self._rows["b"] = b.slot
-        self._rows["kind"] = INEQUALITY if kind == ROPE else EQUALITY
-        if kind == HINGE:
-            self._rows["kind"][-3:] = UNUSED  # its two limits and its motor
+        self._rows["kind"] = kinds
 
     @assignable
     def collide(self, value: bool) -> bool:
@@ -87,7 +112,8 @@ class Joint(Strict):
     @property
     def rows(self) -> Records[JacobianRow]:
         """Its Jacobian, as the solver has it."""
-        return self._rows
+        is_free_ball = self.kind == "ball" and self.swing_limit is None
+        return self._rows[:-1] if is_free_ball else self._rows
 
     @property
     def record(self) -> JointState:
@@ -110,96 +136,165 @@ class Joint(Strict):
     @property
     def angle(self) -> float:
         """How far a hinge has turned since it was made (rad), counting whole turns."""
-        return self._hinge().angle
+        return self._only("angle", "hinge").coordinate
+
+    @property
+    def translation(self) -> float:
+        """How far a slider has moved along its axis since it was made (m)."""
+        axis = self.a.record.rotation.rotate(self._only("translation", "slider").axis_a)
+        start, end = self.anchors
+        return float((end - start) @ axis)
 
     @property
     def length(self) -> float:
-        """That of a distance joint or a rope (m). Assign it to work a winch."""
-        return self._rod().length
+        """That of a distance joint or a rope, or a spring's at rest (m). Assign it to work a winch."""
+        return self._only("length", "distance", "rope", "spring").length
 
     @length.setter
     def length(self, value: float) -> None:
-        self._rod().length = checks.positive("the joint's length", value, "m")
+        record = self._only("length", "distance", "rope", "spring")
+        check = checks.non_negative if self.kind == "spring" else checks.positive
+        record.length = check("the joint's length", value, "m")
+        self._wake()
+
+    @property
+    def stiffness(self) -> float:
+        """A spring's (N/m)."""
+        return self._only("stiffness", "spring").stiffness
+
+    @stiffness.setter
+    def stiffness(self, value: float) -> None:
+        self._only("stiffness", "spring").stiffness = checks.non_negative("stiffness", value, "N/m")
+        self._wake()
+
+    @property
+    def damping(self) -> float:
+        """A spring's (N·s/m)."""
+        return self._only("damping", "spring").damping
+
+    @damping.setter
+    def damping(self, value: float) -> None:
+        self._only("damping", "spring").damping = checks.non_negative("damping", value, "N·s/m")
+        self._wake()
+
+    @property
+    def swing_limit(self) -> float | None:
+        """How far a ball joint's axis may swing from where it was made (rad), or None."""
+        limit = self._only("swing_limit", "ball").upper_limit
+        return limit if math.isfinite(limit) else None
+
+    @swing_limit.setter
+    def swing_limit(self, value: float | None) -> None:
+        record = self._only("swing_limit", "ball")
+        if value is not None:
+            value = checks.positive("swing_limit", value, "rad")
+            if value > math.pi:
+                raise checks.refuse("swing_limit", value, "rad", "at most π. Is it in degrees?")
+            if not any(record.axis_a):
+                raise ValueError("a swing_limit needs an axis, since the anchor is at b's centre")
+        record.upper_limit = math.inf if value is None else value
         self._wake()
 
     @property
     def limits(self) -> tuple[float | None, ...]:
-        """A hinge's (lower, upper), as in ``set_limits``."""
-        ends = self._hinge().lower_limit, self.record.upper_limit
+        """A hinge's or a slider's (lower, upper), as in ``set_limits``."""
+        record = self._only("limits", "hinge", "slider")
+        ends = record.lower_limit, record.upper_limit
         return tuple(end if math.isfinite(end) else None for end in ends)
 
     @limits.setter
     def limits(self, value: Any) -> None:
         if np.shape(value) != (2,):
-            raise checks.refuse("limits", value, "rad", "(lower, upper)")
+            raise checks.refuse("limits", value, self._unit, "(lower, upper)")
         self.set_limits(*value)
 
     @property
     def motor_speed(self) -> float:
-        """A hinge's, as in ``set_motor``."""
-        return self._hinge().motor_speed
+        """A hinge's or a slider's, as in ``set_motor``."""
+        return self._only("motor", "hinge", "slider").motor_speed
 
     @motor_speed.setter
     def motor_speed(self, value: float) -> None:
-        if value and not self.motor_torque:
-            raise ValueError("a motor_speed needs a motor_torque to reach it with")
-        self.set_motor(value, self.motor_torque)
+        strength = self._only("motor", "hinge", "slider").motor_strength
+        if value and not strength:
+            raise ValueError(f"a motor_speed needs a motor_{self._effort} to reach it with")
+        self.set_motor(value, strength)
 
     @property
     def motor_torque(self) -> float:
-        """A hinge's, as in ``set_motor``."""
-        return self._hinge().motor_torque
+        """The most that a hinge's motor can exert (N·m)."""
+        return self._only("motor_torque", "hinge").motor_strength
 
     @motor_torque.setter
     def motor_torque(self, value: float) -> None:
-        self.set_motor(self.motor_speed, value)
+        self.set_motor(self._only("motor_torque", "hinge").motor_speed, value)
+
+    @property
+    def motor_force(self) -> float:
+        """The most that a slider's motor can exert (N)."""
+        return self._only("motor_force", "slider").motor_strength
+
+    @motor_force.setter
+    def motor_force(self, value: float) -> None:
+        self.set_motor(self._only("motor_force", "slider").motor_speed, value)
 
     def set_limits(self, lower: float | None, upper: float | None) -> None:
-        """Keep a hinge's angle between these (rad). None leaves that side free."""
-        lower = -math.inf if lower is None else checks.angle("the lower of the limits", lower)
-        upper = math.inf if upper is None else checks.angle("the upper of the limits", upper)
+        """Keep a hinge's angle (rad) or a slider's translation (m) between these. None is free."""
+        record = self._only("limits", "hinge", "slider")
+        check = checks.angle if self.kind == "hinge" else checks.finite
+        lower = -math.inf if lower is None else check("the lower of the limits", lower)
+        upper = math.inf if upper is None else check("the upper of the limits", upper)
         if upper < lower:
-            raise checks.refuse("upper", upper, "rad", f"at least lower, which is {lower:g} rad")
-        record = self._hinge()
+            allowed = f"at least lower, which is {lower:g} {self._unit}"
+            raise checks.refuse("upper", upper, self._unit, allowed)
         record.lower_limit = lower
         record.upper_limit = upper
         self._wake()
 
     def set_motor(self, speed: float, max_torque: float) -> None:
-        """Turn a hinge at ``speed`` (rad/s) with at most this torque (N·m). 0 makes it a brake."""
-        speed = checks.finite("speed", speed, "rad/s")
-        max_torque = checks.non_negative("max_torque", max_torque, "N·m")
-        record = self._hinge()
+        """Turn a hinge at ``speed`` (rad/s) with at most this torque (N·m). 0 makes it a brake.
+
+        For a slider, they are a speed (m/s) and a force (N).
+        """
+        record = self._only("motor", "hinge", "slider")
+        speed = checks.finite("speed", speed, f"{self._unit}/s")
+        unit = "N·m" if self.kind == "hinge" else "N"
+        record.motor_strength = checks.non_negative(f"max_{self._effort}", max_torque, unit)
         record.motor_speed = speed
-        record.motor_torque = max_torque
         self._wake()
 
     def line_up(self, axis: VectorLike) -> None:
-        """Fix a new hinge's axis, and call its present angle zero."""
+        """Fix a new joint's axis, and call its present angle zero."""
         record = self.record
-        if self.a.world.dimensions == 2:
-            axis = Vec1(1.0)  # out of the plane
-            reference: AnyVector = Vec2(1.0, 0.0)
-        else:
-            if axis is None:
-                raise ValueError("a hinge in 3D needs an axis")
-            axis = direction(Vec3(*checks.vector("axis", axis, 3)))
-            checks.positive("the length of axis", length(axis))
-            reference = direction(max((axis.cross(other) for other in axis.axes()), key=length))
-            record.binormal_a = _in_axes_of(self.a, axis.cross(reference))
-            record.axis_b = _in_axes_of(self.b, axis)
-        record.axis_a = self.a.record.rotation.inverse().rotate_axis(axis)
+        dimensions = self.a.world.dimensions
+        if self.kind == "hinge" and dimensions == 2:
+            record.pin_a = Vec1(1.0)  # out of the plane
+            axis = Vec2(0.0, 1.0)
+        elif axis is None:
+            raise ValueError(f"a {self.kind} in {dimensions}D needs an axis")
+        axis = direction(checked_vector("axis", axis, dimensions))
+        checks.positive("the length of axis", length(axis))
+        reference = direction(max(map(axis.normal_with, axis.axes()), key=length))
+        record.axis_a = _in_axes_of(self.a, axis)
+        record.axis_b = _in_axes_of(self.b, axis)
         record.reference_a = _in_axes_of(self.a, reference)
         record.reference_b = _in_axes_of(self.b, reference)
+        if dimensions == 3:
+            record.pin_a = record.axis_a
+            record.binormal_a = _in_axes_of(self.a, axis.cross(reference))
 
-    def _hinge(self) -> JointState:
-        if self.kind != "hinge":
-            raise Refused(f"a {self.kind} joint has no angle, limits or motor: use a hinge")
-        return self.record
+    @property
+    def _unit(self) -> str:
+        return "m" if self.kind == "slider" else "rad"
 
-    def _rod(self) -> JointState:
-        if self.kind not in ("distance", "rope"):
-            raise Refused(f"a {self.kind} joint has no length: use a distance joint or a rope")
+    @property
+    def _effort(self) -> str:
+        return "force" if self.kind == "slider" else "torque"
+
+    def _only(self, name: str, *kinds: str) -> JointState:
+        """Its record, if it is of a kind that has this attribute."""
+        if self.kind not in kinds:
+            raise Refused(f"a {self.kind} joint has no {name}: use a {' or a '.join(kinds)} joint")
         return self.record
 
     def _wake(self) -> None:

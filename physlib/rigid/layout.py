@@ -1,7 +1,14 @@
 """Bookkeeping for the solver: its working space, and the order in which it visits things.
 
 There is no physics here. The solver allocates nothing, so each list that it needs is made in a
-``Workspace``, by a function that returns its length.
+``Workspace``.
+
+The contacts are solved in *bundles* of ``WIDTH``, one in each SIMD lane. Two in one bundle must not
+act on the same dynamic body, or one's impulse would overwrite the other's. So the contacts are
+*coloured*, as countries on a map are: each gets the first colour that neither of its bodies has yet.
+They are then sorted by colour, and each colour is cut into bundles.
+
+Source: Catto, "SIMD Matters" (2024).
 """
 
 from typing import NamedTuple
@@ -9,180 +16,241 @@ from typing import NamedTuple
 import numpy as np
 
 from physlib.compiling import helper
-from physlib.compiling.records import Index, Records
+from physlib.compiling.lanes import WIDTH
+from physlib.compiling.records import Index, Record, Records
+from physlib.geometry.manifold_points import max_manifold_points
+from physlib.rigid.contacts import Contacts
 from physlib.rigid.state import (
-    DRIVEN,
+    DYNAMIC,
     EQUALITY,
-    Contact,
+    Batch,
     ContactConstraint,
     Island,
-    JointState,
+    JacobianRow,
+    Manifold,
     State,
-    points_of,
-    row_range,
 )
+from physlib.vectors import AnyVector, Spin
 
-NO_ISLAND = -1
-MAX_JOINT_BLOCK = 5  # the rows with C = 0 that one joint may have, as a hinge has in 3D
+NO_BATCH = -1
+MAX_BATCHES = 2400  # more than there are different ways to take a step
+OVERFLOW = 62  # the colour of a contact whose bodies have all the others. It is bundled alone.
+MAX_JOINT_BLOCK = 6  # the rows with C = 0 that one joint may have, as a weld has in 3D
 
 
-class ByIsland(NamedTuple):
-    """Numbered things. Those whose ``island`` is r are ``numbers[starts[r] : starts[r + 1]]``."""
+class Totals(Record):
+    batches: int
+    colours: int  # that are in use
+    listed: int  # contacts that have points
+    bounces: int  # how many there have been, which gives each a mark of its own
 
-    island: np.ndarray
-    starts: np.ndarray
-    numbers: np.ndarray
+
+class Listed(Record):
+    """A contact that has points, with what it is sorted by."""
+
+    contact: Index
+    island: Index
+    colour: Index
+    point_count: Index
+
+
+class BounceRow(Record):
+    """What a bounce knows of one of its rows, apart from the Jacobian."""
+
+    contact: int  # or −1, for a joint's row
+    point: int
+    restitution: float
+    effective_mass: float  # kg
+    gained: float  # the velocity that forces add before the hit (m/s)
+    friction_impulse: AnyVector  # N·s
+
+
+class BounceBody(Record):
+    """A body that takes part in a bounce, and its motion before it."""
+
+    number: int
+    velocity: AnyVector
+    spin: Spin
+
+
+class BounceSpace(NamedTuple):
+    """For ``restitution.py``. A *link* is a contact, or else a joint: those are numbered after."""
+
+    waiting: np.ndarray  # contacts that are about to bounce
+    first_end: np.ndarray  # for each body, the start of a linked list of its links' ends
+    next_end: np.ndarray  # for each end. Link k has the ends 2k and 2k + 1.
+    link_marks: np.ndarray  # the last bounce that each link took part in
+    body_marks: np.ndarray
+    bodies: Records[BounceBody]
+    rows: Records[JacobianRow]
+    details: Records[BounceRow]
 
 
 class Workspace(NamedTuple):
+    manifolds: Records[Manifold]  # these two hold only the batch that is being solved
+    constraints: Records[ContactConstraint]
+    totals: Records[Totals]
     parents: np.ndarray  # of each body, for union-find
-    bodies: ByIsland
-    contacts: ByIsland
-    joints: ByIsland
-    # The rest hold only the island that is being solved.
-    driven: np.ndarray  # the driven bodies that act on it
-    equalities: np.ndarray  # its rows with C = 0
+    islands: Records[Island]  # at the number of each one's root
+    batches: Records[Batch]
+    bodies: np.ndarray  # their numbers, batch after batch
+    joints: np.ndarray
+    driven: np.ndarray  # all the driven bodies
+    colours: np.ndarray  # for each body, a bit for each colour that its contacts have
+    listed: Records[Listed]
+    starts: np.ndarray  # for a counting sort of those
+    in_order: np.ndarray  # which gives this list of them
+    lanes: np.ndarray  # the contact in each lane of each bundle
+    point_counts: np.ndarray  # the most that any contact in each bundle has
+    equalities: np.ndarray  # a batch's rows with C = 0
     first_rows: np.ndarray  # for each body, the first of those that acts on it
-    bouncing: np.ndarray  # its contacts that are about to bounce
-
-
-def workspace_for(
-    bodies: int, contacts: int, joints: int, rows: int, any_driven: bool
-) -> Workspace:
-    """One with room for so many of each."""
-
-    def room(count: int) -> np.ndarray:
-        return np.empty(count, np.int64)
-
-    def by_island(count: int) -> ByIsland:
-        return ByIsland(room(count), np.empty(bodies + 1, Index), np.empty(count, Index))
-
-    return Workspace(
-        parents=room(bodies),
-        bodies=by_island(bodies),
-        contacts=by_island(contacts),
-        joints=by_island(joints),
-        driven=room(contacts + joints if any_driven else 0),
-        equalities=room(rows),
-        first_rows=room(bodies),
-        bouncing=room(contacts),
-    )
+    matrix: np.ndarray  # the Cholesky factor of the joints' matrix K: see ``joint_solver.py``
+    bouncing: BounceSpace
 
 
 @helper
-def sort_by_island(things: ByIsland, count: int) -> None:
-    """A counting sort of the first ``count`` things, which keeps their order within an island."""
-    starts = things.starts
-    for root in range(len(starts)):
-        starts[root] = 0
-    if count == 0:
-        return
-    for root in things.island[:count]:
-        if root != NO_ISLAND:
-            starts[root] += 1
-    end = 0
-    for root in range(len(starts)):
-        end += starts[root]
-        starts[root] = end
-    for number in range(count - 1, -1, -1):  # each island fills from its end back to its start
-        root = things.island[number]
-        if root != NO_ISLAND:
-            starts[root] -= 1
-            things.numbers[starts[root]] = number
+def bodies_of(work: Workspace, batch: Batch) -> np.ndarray:
+    return work.bodies[batch.first_body : batch.last_body]
 
 
 @helper
-def range_of(things: ByIsland, root: int) -> slice:
-    return slice(things.starts[root], things.starts[root + 1])
+def joints_of(work: Workspace, batch: Batch) -> np.ndarray:
+    return work.joints[batch.first_joint : batch.last_joint]
 
 
 @helper
-def island_at(work: Workspace, root: int) -> Island:
-    """The island that has this body as its root."""
-    bodies = work.bodies.numbers[range_of(work.bodies, root)]
-    contacts = work.contacts.numbers[range_of(work.contacts, root)]
-    joints = work.joints.numbers[range_of(work.joints, root)]
-    return Island(bodies, contacts, joints)
+def list_members(state: State, work: Workspace) -> None:
+    """Fill the lists of bodies and joints. Each batch's ``last`` comes in as its count of them."""
+    bodies = joints = 0
+    for batch in work.batches[: work.totals[0].batches]:
+        batch.first_body, bodies = bodies, bodies + batch.last_body
+        batch.first_joint, joints = joints, joints + batch.last_joint
+        batch.last_body = batch.first_body
+        batch.last_joint = batch.first_joint
+    for i, body in enumerate(state.bodies):
+        if body.kind == DYNAMIC and work.islands[body.island].batch != NO_BATCH:
+            batch = work.batches[work.islands[body.island].batch]
+            work.bodies[batch.last_body] = i
+            batch.last_body += 1
+    for j, joint in enumerate(state.joints):
+        number = work.islands[island_of(state, joint.a, joint.b)].batch
+        if number != NO_BATCH:
+            batch = work.batches[number]
+            work.joints[batch.last_joint] = j
+            batch.last_joint += 1
 
 
 @helper
-def list_driven(state: State, work: Workspace, island: Island) -> int:
-    """The driven bodies that touch an island or are joined to it. One may be listed twice."""
-    if len(work.driven) == 0:  # the world has none
-        return 0
+def island_of(state: State, a: int, b: int) -> int:
+    """That of whichever of a pair's bodies is dynamic."""
+    return state.bodies[a].island if state.bodies[a].kind == DYNAMIC else state.bodies[b].island
+
+
+# The order of the contacts
+
+
+@helper
+def colour_and_list(state: State, work: Workspace, c: int, island: int) -> None:
+    """A contact keeps its colour if it can, since a changing order would keep a pile trembling."""
+    contact = state.contacts[c]
+    taken = work.colours[contact.a] | work.colours[contact.b]
+    if taken >> contact.colour & 1 or contact.colour == OVERFLOW:
+        contact.colour = 0
+        while taken >> contact.colour & 1 and contact.colour < OVERFLOW:
+            contact.colour += 1
+    for body in contact.a, contact.b:
+        work.colours[body] |= (state.bodies[body].kind == DYNAMIC) << contact.colour
+    totals = work.totals[0]
+    totals.colours = max(totals.colours, contact.colour + 1)
+    listed = work.listed[totals.listed]
+    listed.contact = c
+    listed.island = island
+    listed.colour = contact.colour
+    listed.point_count = contact.point_count
+    totals.listed += 1
+
+
+@helper
+def sort_contacts(work: Workspace, points_each: int) -> None:
+    """A counting sort by batch, colour and count of points. Each key ends at ``starts[key]``."""
+    totals = work.totals[0]
+    starts = work.starts[: totals.batches * totals.colours * points_each + 1]
+    for key in range(len(starts)):
+        starts[key] = 0
+    for listed in work.listed[: totals.listed]:
+        starts[key_of(work, listed, points_each)] += 1
+    start = 0
+    for key in range(len(starts)):
+        starts[key], start = start, start + starts[key]
+    for listed in work.listed[: totals.listed]:
+        key = key_of(work, listed, points_each)
+        work.in_order[starts[key]] = listed.contact
+        starts[key] += 1
+
+
+@helper
+def key_of(work: Workspace, listed: Listed, points_each: int) -> int:
+    """Those that are asleep come after all the batches."""
+    totals = work.totals[0]
+    batch = work.islands[listed.island].batch
+    if batch == NO_BATCH:
+        return totals.batches * totals.colours * points_each
+    return (batch * totals.colours + listed.colour) * points_each + listed.point_count - 1
+
+
+@helper
+def bundle_contacts(state: State, work: Workspace) -> int:
+    """Cut each batch's colours into bundles. Returns the most constraints that a batch needs."""
+    points_each = max_manifold_points(len(state.gravity))
+    sort_contacts(work, points_each)
+    colours = work.totals[0].colours
+    most = bundles = first = 0
+    for number, batch in enumerate(work.batches[: work.totals[0].batches]):
+        batch.first_bundle = bundles
+        constraints = 0
+        for colour in range(colours):
+            ends = work.starts[(number * colours + colour) * points_each :]
+            point_count = 1
+            while first < ends[points_each - 1]:
+                last = min(first + (1 if colour == OVERFLOW else WIDTH), ends[points_each - 1])
+                for lane in range(WIDTH):  # spare lanes repeat the last, which does no harm
+                    work.lanes[bundles * WIDTH + lane] = work.in_order[min(first + lane, last - 1)]
+                while ends[point_count - 1] < last:
+                    point_count += 1
+                work.point_counts[bundles] = point_count
+                constraints += point_count
+                bundles += 1
+                first = last
+        batch.last_bundle = bundles
+        most = max(most, constraints)
+    return most
+
+
+@helper
+def contacts_of(work: Workspace, batch: Batch) -> Contacts:
+    """A batch's bundles, each with its range of constraints."""
+    manifolds = work.manifolds[: batch.last_bundle - batch.first_bundle]
     count = 0
-    for c in island.contacts:
-        count = list_if_driven(state, state.contacts[c], work.driven, count)
-    for j in island.joints:
-        count = list_if_driven(state, state.joints[j], work.driven, count)
-    return count
-
-
-@helper
-def list_if_driven(state: State, pair: Contact | JointState, driven: np.ndarray, count: int) -> int:
-    for i in pair.a, pair.b:
-        if state.bodies[i].kind == DRIVEN:
-            driven[count] = i
-            count += 1
-    return count
-
-
-# The order of the contact constraints
-
-
-@helper
-def count_points(state: State, island: Island) -> int:
-    count = 0
-    for c in island.contacts:
-        count += state.contacts[c].point_count
-    return count
-
-
-@helper
-def interleaved(number: int, total: int) -> int:
-    """The place of a point in a list of ``total``. Each whole 128 are dealt into 16 piles of 8.
-
-    Points that follow each other often act on one body, and each would have to wait for the last.
-    Once they are dealt out like cards, the processor can work on several at once.
-    """
-    within = number & 127
-    start = number - within
-    pile = within & 15
-    depth = within >> 4
-    return start + 8 * pile + depth if start + 128 <= total else number
-
-
-@helper
-def place_constraints(state: State, c: int, placed: int, total: int) -> None:
-    """Give each of a contact's points its place in the list, after ``placed`` other points."""
-    last = placed + state.contacts[c].point_count - 1
-    for k, point in enumerate(state.points[points_of(state, c)]):
-        point.constraint = interleaved(placed + k, total)
-        state.constraints[point.constraint].mirror = interleaved(last - k, total)
-
-
-@helper
-def in_relaxing_order(constraints: Records[ContactConstraint], place: int) -> ContactConstraint:
-    """Relaxing takes each manifold's points backwards.
-
-    Going round a face in the same direction as solving does would stir it, and a stack would start
-    to whirl by itself.
-    """
-    return constraints[constraints[place].mirror]
+    for m, manifold in enumerate(manifolds):
+        manifold.first = count
+        count += work.point_counts[batch.first_bundle + m]
+        manifold.last = count
+    numbers = work.lanes[batch.first_bundle * WIDTH : batch.last_bundle * WIDTH]
+    return Contacts(numbers, manifolds, work.constraints[:count])
 
 
 # The joints' rows, and where the matrix K keeps each
 
 
 @helper
-def list_equalities(state: State, work: Workspace, island: Island) -> int:
-    """The numbers of an island's rows with C = 0, in the order of K's rows and columns."""
+def list_equalities(state: State, work: Workspace, batch: Batch) -> int:
+    """The numbers of a batch's rows with C = 0, in the order of K's rows and columns."""
     count = 0
-    for j in island.joints:
+    for j in joints_of(work, batch):
         joint = state.joints[j]
-        for k, row in enumerate(state.rows[row_range(joint)]):
-            if row.kind == EQUALITY:
-                work.equalities[count] = joint.first_row + k
+        for number in range(joint.first_row, joint.last_row):
+            if state.rows[number].kind == EQUALITY:
+                work.equalities[count] = number
                 count += 1
     find_skylines(state, work.equalities[:count], work.first_rows)
     return count

@@ -3,7 +3,7 @@
 For each pair, ``collide`` does one of two things.
 
 - If the pair has hardly moved, it keeps the manifold and updates the gaps. So a resting pile costs
-  little.
+  little, and nor does a pair that cannot yet have closed its gap.
 - Otherwise it finds a new manifold, and matches each new point to an old one. The point inherits
   the old one's forces, for the solver to warm start from.
 
@@ -12,184 +12,127 @@ and no more. For a fast pair, the points are found where the two will be at thei
 so nothing tunnels. But a bounce may send a fast body somewhere that nobody has looked. So each pair
 also says for how long its manifold is *safe*, and the world steps no further than that.
 
-A ``Sweep`` is a placed shape (its ``proxy``) with a steady velocity and spin.
+A ``Sweep`` is a placed core (its ``proxy``) with a steady velocity and spin.
 ``rotational_speed_bound`` is the most that two sweeps' spins can add to their approach speed. A
 ``Lookahead`` tells the search for points how far a pair may move: in a straight line, and by a
 margin for turning and forces. ``state.py`` explains ``min_extent`` and ``max_extent``.
 """
 
 import math
-from typing import NamedTuple
 
-from physlib.compiling import announced, helper, lean_kernel
-from physlib.compiling.records import Record, Records
-from physlib.geometry.manifold import Lookahead, find_manifold
-from physlib.geometry.manifold_points import ManifoldBuffers, one_point
+from physlib.compiling import helper, lean_kernel
+from physlib.compiling.on_demand import on_demand
+from physlib.geometry.clipping import NO_FACE
+from physlib.geometry.manifold import Lookahead, find_manifold, speculative_distance
+from physlib.geometry.manifold_points import ManifoldBuffers
 from physlib.geometry.proxies import ShapeTables, proxy_of
+from physlib.geometry.sat import gap_along
+from physlib.geometry.seams import (
+    face_gap,
+    is_real_normal,
+    least_gap,
+    plane_manifold,
+    skimmed_face,
+)
 from physlib.geometry.time_of_impact import (
     Sweep,
     advance_to_impact,
     proxy_at,
     rotational_speed_bound,
-    safe_time,
 )
-from physlib.rigid.broad_phase import linear_slop
-from physlib.rigid.state import State, points_of, relative_velocity
-from physlib.vectors import AnyVector, length
+from physlib.rigid.broad_phase import SLOP
+from physlib.rigid.contacts import TINY
+from physlib.rigid.matching import Scratch, keep_points
+from physlib.rigid.state import (
+    DYNAMIC,
+    STATIC,
+    BodyState,
+    Contact,
+    State,
+    points_of,
+    relative_velocity,
+)
+from physlib.vectors import length
 
 MAX_ADVANCES = 64  # steps of conservative advancement
-REUSE_TRAVEL = 0.1  # a pair that moves less than this fraction of the slop keeps its manifold
-FAST_TRAVEL = 0.5  # one that moves more than this fraction of min_extent needs a time of impact
+REUSE_TRAVEL = 0.004  # a pair that moves less than this fraction of min_extent keeps its manifold
+FAST_TRAVEL = 0.5  # one that moves more than this fraction needs a time of impact
 TOUCHING_GAP = 0.02  # a gap below this fraction of the slop counts as touching
-MATCH_DISTANCE = 0.25  # a point is the same as an old one within this fraction of max_extent
 SLIDING_APPROACH = 0.05  # a point only slides if less than this fraction of its speed is approach
 
 
-class Match(Record):
-    """What a new point inherits. It waits here, since new points are written over old ones."""
-
-    local_point: AnyVector
-    normal_force: float
-    friction_force: AnyVector
-
-
-class Scratch(NamedTuple):
-    """Working space for one pair. A search leaves its points in ``buffers.points``."""
-
-    buffers: ManifoldBuffers
-    matches: Records[Match]
-
-
-@announced("collision detection for rigid bodies")
 @lean_kernel
 def collide(
-    first: int, last: int, state: State, dt: float, thinnest: float, scratch: Scratch
+    state: State, scratch: Scratch, first: int, last: int, dt: float, is_new_step: bool
 ) -> float:
-    """Update a range of the contacts. Returns the longest step that is safe, up to ``dt`` (s).
-
-    ``thinnest`` is the smallest ``min_extent`` of any shape in the world (m).
-    """
+    """Update a range of the contacts. Returns the longest step that is safe, up to ``dt`` (s)."""
     safe = dt
     for c in range(first, last):
-        if not reuse_manifold(state, c, dt):
-            safe = min(safe, collide_pair(state, c, dt, thinnest, scratch))
+        contact = state.contacts[c]
+        a = state.bodies[contact.a]
+        b = state.bodies[contact.b]
+        is_awake = may_move(a) or may_move(b) or contact.is_ignored or contact.leeway == -math.inf
+        if is_new_step:
+            contact.was_touching = contact.impulse > 0
+            contact.impulse = (
+                0.0 if is_awake else min(contact.impulse, TINY)
+            )  # sleepers still touch
+            contact.approach_speed = 0.0
+        if contact.is_ignored or not is_awake or reuse_manifold(state, c, a, b, dt):
+            continue
+        if a.max_extent + b.max_extent == 0:
+            safe = min(safe, collide_balls(state, c, a, b, dt))
+        else:
+            safe = min(safe, collide_parts(state, scratch, c, dt))
     return safe
 
 
 @helper
-def reuse_manifold(state: State, c: int, dt: float) -> bool:
-    """If a pair has hardly moved and hardly will, update its gaps, and return True."""
+def may_move(body: BodyState) -> bool:
+    return not body.asleep and body.kind != STATIC
+
+
+@helper
+def reuse_manifold(state: State, c: int, a: BodyState, b: BodyState, dt: float) -> bool:
+    """If a pair has stayed within its leeway and will again, update its gaps, and return True."""
     contact = state.contacts[c]
-    a = state.bodies[contact.a]
-    b = state.bodies[contact.b]
-    core_a = state.tables.shapes[a.shape]
-    core_b = state.tables.shapes[b.shape]
     moved = b.delta_position - a.delta_position  # in the last step
-    contact.relative_travel += (
-        length(moved)
-        + length(a.delta_rotation) * core_a.max_extent
-        + length(b.delta_rotation) * core_b.max_extent
-    )
-    # Forces speed a pair up only if no contact point, and no sleep, holds it still.
-    free_time = 0.0 if contact.point_count or a.asleep or b.asleep else dt
-    speed = length(b.velocity - a.velocity + (b.acceleration - a.acceleration) * free_time)
-    speed += length(a.spin) * core_a.max_extent + length(b.spin) * core_b.max_extent
-    slop = linear_slop(min(core_a.min_extent, core_b.min_extent))
-    if contact.relative_travel + speed * dt > REUSE_TRAVEL * slop:
+    contact.leeway -= length(moved) + a.turn_travel + b.turn_travel
+    # Forces speed a pair up only if no contact point holds it still.
+    gain = 0.0 if contact.point_count else max(a.pull, b.pull) * dt
+    if (length(b.velocity - a.velocity) + gain + a.turn_speed + b.turn_speed) * dt > contact.leeway:
         return False
-    for point in state.points[points_of(state, c)]:
+    for point in points_of(state, c):
         turned = b.delta_rotation.cross(point.arm_b) - a.delta_rotation.cross(point.arm_a)
         point.gap += contact.normal.dot(moved + turned)
     return True
 
 
 @helper
-def collide_pair(state: State, c: int, dt: float, thinnest: float, scratch: Scratch) -> float:
-    """Give one contact a new manifold. Returns for how long that is safe (s)."""
-    contact = state.contacts[c]
-    a, b = sweeps_of(state, c)
-    # A body that moves less than this cannot get its centre past the middle of any other.
-    safe_travel = min(a.proxy.shape.min_extent, b.proxy.shape.min_extent) + thinnest
-    if state.settings.continuous and rotational_speed_bound(a, b) * dt > safe_travel:
-        # A manifold is right only for a small turn, so look less far ahead.
-        dt = 0.5 * safe_travel / rotational_speed_bound(a, b)
-        _, time_apart = safe_time(state.tables, a, b, 0.0, 0.0)  # they cannot touch before this
-        if time_apart > dt:  # they need no manifold yet
-            contact.point_count = 0
-            contact.relative_travel = math.inf
-            return time_apart
-    time = update_manifold(state, c, a, b, dt, scratch)
-    travel = contact.relative_travel
-    if time == math.inf or travel < safe_travel:
-        return dt
-    # They hit, and fast. Stop half a safe travel later, to see where they are going next.
-    hit = max(time, time_to_close(state, c, a, b))
-    return min(hit + 0.5 * safe_travel * dt / travel, dt)
-
-
-@helper
-def sweeps_of(state: State, c: int) -> tuple[Sweep, Sweep]:
-    """A pair's two moving shapes. Measuring from a's centre keeps the rounding errors small."""
-    a = state.bodies[state.contacts[c].a]
-    b = state.bodies[state.contacts[c].b]
-    proxy_a = proxy_of(state.tables, a.shape, a.position * 0.0, a.rotation)
-    proxy_b = proxy_of(state.tables, b.shape, b.position - a.position, b.rotation)
-    return Sweep(proxy_a, a.velocity, a.spin), Sweep(proxy_b, b.velocity, b.spin)
-
-
-@helper
-def update_manifold(state: State, c: int, a: Sweep, b: Sweep, dt: float, scratch: Scratch) -> float:
-    """Find a pair's points for the coming ``dt``.
-
-    Returns the time for which they were found (s): 0 for a slow pair, and otherwise its time of
-    impact, which is infinite if the two will miss each other.
-    """
-    contact = state.contacts[c]
-    min_extent = min(a.proxy.shape.min_extent, b.proxy.shape.min_extent)
-    slop = linear_slop(min_extent)
+def lookahead_of(state: State, contact: Contact, dt: float) -> Lookahead:
+    """The margin is the most that turning and forces can add to the straight move."""
+    a = state.bodies[contact.a]
+    b = state.bodies[contact.b]
     horizon = dt if state.settings.continuous else 0.0
-    acceleration = state.bodies[contact.b].acceleration - state.bodies[contact.a].acceleration
+    by_turning = (a.turn_speed + b.turn_speed) * horizon
+    by_forces = max(a.pull, b.pull) * horizon * horizon  # one may fall while the other is held
     move = (b.velocity - a.velocity) * horizon
-    # These are the most that turning and forces can each add to that move (m).
-    by_turning = rotational_speed_bound(a, b) * horizon
-    by_forces = length(acceleration) * horizon * horizon
-    travel = length(move) + by_turning
-    time = 0.0
-    if is_ball(a) and is_ball(b):
-        normal, count = collide_balls(a, b, Lookahead(move, by_forces, slop), scratch)
-    else:
-        if travel > FAST_TRAVEL * min_extent:
-            time = time_of_impact(state.tables, a, b, dt, slop)
-        if time < math.inf:
-            remaining = Lookahead(move * (1 - time / dt), by_turning + by_forces, slop)
-            normal, count = find_manifold(
-                state.tables, proxy_at(a, time), proxy_at(b, time), remaining, scratch.buffers
-            )
-        else:
-            normal = move  # any will do, with no points
-            count = 0
-    match_points(state, c, a, b, count, scratch)
-    contact.normal = normal
-    contact.point_count = count
-    contact.relative_travel = travel
-    store_points(state, c, a, b, time, scratch)
-    return time
+    return Lookahead(move, by_turning + by_forces, SLOP * contact.min_extent)
 
 
 @helper
-def is_ball(sweep: Sweep) -> bool:
-    """A circle or a sphere has a core that is one point."""
-    return sweep.proxy.shape.max_extent == 0
+def safe_travel(state: State, contact: Contact) -> float:
+    """A body that moves less than this cannot get its centre past the middle of any other (m)."""
+    return contact.min_extent + state.thinnest
 
 
 @helper
-def collide_balls(
-    a: Sweep, b: Sweep, lookahead: Lookahead, scratch: Scratch
-) -> tuple[AnyVector, int]:
-    """The normal of two balls, where they will meet or pass nearest, and their count of points."""
-    offset = b.proxy.position - a.proxy.position
-    move = lookahead.translation
-    radii = a.proxy.shape.radius + b.proxy.shape.radius
+def collide_balls(state: State, c: int, a: BodyState, b: BodyState, dt: float) -> float:
+    """Two balls have one point, along the line of centres where they will meet or pass nearest."""
+    contact = state.contacts[c]
+    move, margin, slop = lookahead_of(state, contact, dt)
+    offset = b.position - a.position
+    radii = a.bounding_radius + b.bounding_radius
     # They touch when |offset + t move| = radii, which is  A t² − 2B t + C = 0.
     A = move.dot(move)
     B = -offset.dot(move)
@@ -198,95 +141,201 @@ def collide_balls(
     if B > 0 and C > 0:  # approaching, and still apart
         root = math.sqrt(max(B * B - A * C, 0.0))  # with no root, B/A is the nearest approach
         nearest = offset + move * min((B - root) / A, 1.0)
-    if nearest.dot(nearest) > (radii + lookahead.slop + lookahead.margin) ** 2:
-        return offset, 0
-    normal = nearest / length(nearest) if length(nearest) > 0 else offset.axes()[-1]
-    gap = offset.dot(normal) - radii
-    halfway = a.proxy.position + normal * (a.proxy.shape.radius + gap / 2)
-    return normal, one_point(scratch.buffers, halfway, gap)
+    distance = length(nearest)
+    if distance > radii + slop + margin:
+        contact.point_count = 0
+        contact.leeway = length(offset) - radii - slop
+        return dt
+
+    is_new = contact.point_count == 0
+    normal = nearest * (1 / distance) if distance > 0 else offset.up()
+    travel = math.sqrt(A)
+    approach_speed = (a.velocity - b.velocity).dot(normal)
+    contact.normal = normal
+    contact.point_count = 1
+    contact.leeway = REUSE_TRAVEL * contact.min_extent - travel
+    contact.approach_speed = max(contact.approach_speed, approach_speed)
+    point = points_of(state, c)[0]
+    point.gap = offset.dot(normal) - radii
+    point.arm_a = normal * a.bounding_radius
+    point.arm_b = normal * -b.bounding_radius
+    if is_new:
+        point.normal_force = 0.0
+        point.friction_force = normal * 0.0
+    point.friction_force -= normal * normal.dot(point.friction_force)  # the surface has tilted
+    return dt if travel < safe_travel(state, contact) else time_past_hit(state, c, 0.0, travel, dt)
 
 
-@helper
-def time_of_impact(tables: ShapeTables, a: Sweep, b: Sweep, dt: float, slop: float) -> float:
-    """When two shapes all but touch or, if they only graze, when they come within the slop (s)."""
-    grazing = advance_to_impact(tables, a, b, dt, slop, MAX_ADVANCES)
-    if not 0 < grazing < math.inf:
-        return grazing
-    touching = advance_to_impact(tables, a, b, dt, TOUCHING_GAP * slop, MAX_ADVANCES)
-    return touching if touching < math.inf else grazing
-
-
-@helper
-def match_points(state: State, c: int, a: Sweep, b: Sweep, count: int, scratch: Scratch) -> None:
-    """Know each new point again by its *anchor*, which is where it lies on the smaller body."""
-    smaller = a.proxy if a.proxy.shape.max_extent <= b.proxy.shape.max_extent else b.proxy
-    size = smaller.shape.max_extent
-    to_own_axes = smaller.rotation.inverse()
-    found = scratch.buffers.points
-    for k in range(count):
-        match = scratch.matches[k]
-        match.local_point = to_own_axes.rotate(found[k].point - smaller.position)
-        if size == 0:  # a ball has one point, which stays the same point as the ball rolls
-            match.local_point *= 0.0
-        match.normal_force = 0.0
-        match.friction_force = match.local_point * 0.0
-        nearest = nearest_old_point(state, c, match.local_point, MATCH_DISTANCE * size + 1e-9)
-        if nearest >= 0:
-            old = state.points[nearest]
-            match.normal_force = old.normal_force
-            match.friction_force = old.friction_force
-            old.normal_force = 0.0  # so that no second point inherits the same forces
-            old.friction_force = match.local_point * 0.0
-
-
-@helper
-def nearest_old_point(state: State, c: int, local_point: AnyVector, within: float) -> int:
-    """The number of the last step's point that is nearest to an anchor, or −1 if none is near."""
-    first = points_of(state, c).start
-    nearest = -1
-    for k in range(first, first + state.contacts[c].point_count):
-        offset = state.points[k].local_point - local_point
-        if offset.dot(offset) < within * within:
-            nearest = k
-            within = length(offset)
-    return nearest
-
-
-@helper
-def store_points(state: State, c: int, a: Sweep, b: Sweep, time: float, scratch: Scratch) -> None:
-    """Keep the points that were found for ``time``, with their gaps as they are now."""
-    normal = state.contacts[c].normal
-    found = scratch.buffers.points
-    for k, point in enumerate(state.points[points_of(state, c)]):
-        match = scratch.matches[k]
-        point.local_point = match.local_point
-        point.arm_a = arm_to(a, found[k].point, normal, time)
-        point.arm_b = arm_to(b, found[k].point, -normal, time)
-        velocity = relative_velocity(a, b, point.arm_a, point.arm_b)
-        point.gap = found[k].gap - velocity.dot(normal) * time  # worked back from then to now
-        point.normal_force = match.normal_force
-        # Friction lies along the surface, which may have tilted.
-        point.friction_force = match.friction_force - normal * normal.dot(match.friction_force)
-
-
-@helper
-def arm_to(sweep: Sweep, point: AnyVector, outward: AnyVector, time: float) -> AnyVector:
-    """From a centre of mass to a point, at a time. On a ball that is always along the normal."""
-    if is_ball(sweep):
-        return outward * sweep.proxy.shape.radius
-    return point - (sweep.proxy.position + sweep.velocity * time)
-
-
-@helper
-def time_to_close(state: State, c: int, a: Sweep, b: Sweep) -> float:
-    """When the first of a contact's points will close (s), or infinity if they all just slide."""
+@on_demand("collision detection for rigid bodies")
+def collide_parts(state: State, scratch: Scratch, c: int, dt: float) -> float:
+    """Give any other contact a new manifold. Returns for how long that is safe (s)."""
     contact = state.contacts[c]
-    if contact.point_count == 0 and rotational_speed_bound(a, b) != 0:
-        return 0.0  # a turning shape may bring a corner round at any moment
-    soonest = math.inf
-    for point in state.points[points_of(state, c)]:
+    a, b = sweeps_of(state, contact)
+    turning = rotational_speed_bound(a, b)
+    if contact.point_count == 0 and stays_apart(state, contact, a, b, dt):
+        return dt
+    if state.settings.continuous and turning * dt > safe_travel(state, contact):
+        # A manifold is right only for a small turn, so look less far ahead.
+        first_touch = time_of_impact(state.tables, a, b, dt, SLOP * contact.min_extent, False)
+        soon = 0.5 * safe_travel(state, contact) / turning
+        if first_touch > soon:  # they need no manifold yet
+            contact.point_count = 0
+            contact.leeway = -math.inf
+            return min(first_touch, dt)
+        dt = soon
+
+    move, margin, slop = lookahead_of(state, contact, dt)
+    travel = length(move) + (turning * dt if state.settings.continuous else 0.0)
+    time = 0.0
+    if travel > FAST_TRAVEL * contact.min_extent:
+        time = time_of_impact(state.tables, a, b, dt, slop, True)
+    contact.leeway = REUSE_TRAVEL * contact.min_extent - travel
+    if time == math.inf:  # they will miss each other
+        contact.point_count = 0
+        return dt
+    remaining = Lookahead(move * (1 - time / dt), margin, slop)
+    contact.normal, count = find_manifold(
+        state.tables, proxy_at(a, time), proxy_at(b, time), remaining, scratch.buffers
+    )
+    if count and a.proxy.shape.is_facet:
+        count = smooth_facet(state, contact, a, b, time, remaining, count, scratch.buffers)
+    elif count and travel > slop and is_sliding_on_scenery(state, contact):
+        count = smooth_seam(state, contact, a, b, time, dt, count, scratch.buffers)
+    keep_points(state, scratch, c, a, b, count, time)
+    return dt if travel < safe_travel(state, contact) else time_past_hit(state, c, time, travel, dt)
+
+
+@helper
+def sweeps_of(state: State, contact: Contact) -> tuple[Sweep, Sweep]:
+    """A pair's two moving cores. Measuring from a's centre keeps the rounding errors small."""
+    a = state.bodies[contact.a]
+    b = state.bodies[contact.b]
+    shape_a = state.parts[contact.part_a].shape
+    shape_b = state.parts[contact.part_b].shape
+    proxy_a = proxy_of(state.tables, shape_a, a.position * 0.0, a.rotation)
+    proxy_b = proxy_of(state.tables, shape_b, b.position - a.position, b.rotation)
+    return Sweep(proxy_a, a.velocity, a.spin), Sweep(proxy_b, b.velocity, b.spin)
+
+
+@helper
+def stays_apart(state: State, contact: Contact, a: Sweep, b: Sweep, dt: float) -> bool:
+    """The axis that separated a pair last time usually still does, and is far quicker to try."""
+    move, margin, slop = lookahead_of(state, contact, dt)
+    contact.leeway = gap_along(state.tables, a.proxy, b.proxy, contact.normal) - slop
+    return contact.leeway + min(contact.normal.dot(move), 0.0) > margin
+
+
+@on_demand("the time of impact of fast bodies")
+def time_of_impact(
+    tables: ShapeTables, a: Sweep, b: Sweep, dt: float, slop: float, must_touch: bool
+) -> float:
+    """When two cores come within the slop (s) or, if they go on to touch and must, when they do."""
+    time = math.inf
+    for near in slop, TOUCHING_GAP * slop:
+        found = advance_to_impact(tables, a, b, dt, near, MAX_ADVANCES)
+        if found == math.inf:
+            break
+        time = found
+        if time == 0 or not must_touch:
+            break
+    return time
+
+
+@helper
+def time_past_hit(state: State, c: int, time: float, travel: float, dt: float) -> float:
+    """A fast pair hits no sooner than ``time``. Stop just after, to see where it is going next."""
+    contact = state.contacts[c]
+    a = state.bodies[contact.a]
+    b = state.bodies[contact.b]
+    soonest = math.inf  # which it stays if all the points just slide
+    if contact.point_count == 0 and a.turn_speed + b.turn_speed > 0:
+        soonest = 0.0  # a turning shape may bring a corner round at any moment
+    for point in points_of(state, c):
         velocity = relative_velocity(b, a, point.arm_b, point.arm_a)
         approach_speed = velocity.dot(contact.normal)
         if approach_speed > SLIDING_APPROACH * length(velocity):
             soonest = min(soonest, max(point.gap, 0.0) / approach_speed)
-    return soonest
+    return min(max(time, soonest) + 0.5 * safe_travel(state, contact) * dt / travel, dt)
+
+
+# Seams: ``geometry/seams.py`` has the method. Each of these may replace a manifold of ``count``
+# points that was found for ``time``, and returns the new count.
+
+
+@on_demand("collision detection for terrain")
+def smooth_facet(
+    state: State,
+    contact: Contact,
+    a: Sweep,
+    b: Sweep,
+    time: float,
+    lookahead: Lookahead,
+    count: int,
+    buffers: ManifoldBuffers,
+) -> int:
+    """If the normal is not one of the terrain's, use the facet's own."""
+    tables = state.tables
+    facet = proxy_at(a, time)
+    other = proxy_at(b, time)
+    face = facet.shape.first_face
+    outwards = facet.rotation.rotate(tables.faces[face].normal)
+    is_behind = contact.normal.dot(outwards) < 0
+    overlaps = least_gap(buffers, count) < -lookahead.slop
+    is_buried = is_behind and overlaps
+    if not is_buried and is_real_normal(tables, facet, other, contact.normal):
+        return count
+    is_clear = face_gap(tables, a.proxy, face, b.proxy) > -lookahead.slop
+    if is_behind and not (is_buried or is_clear):  # it is on the far side of a thin ridge
+        return 0
+    velocity = b.velocity - a.velocity
+    is_coming = max(contact.normal.dot(velocity), outwards.dot(velocity)) < 0
+    max_gap = speculative_distance(lookahead)
+    contact.normal, count = plane_manifold(
+        tables, facet, other, face, max_gap, is_clear and is_coming, buffers
+    )
+    return count
+
+
+@helper
+def is_sliding_on_scenery(state: State, contact: Contact) -> bool:
+    """Is one body held up by something, and the other one that may be part of a surface?"""
+    a = state.bodies[contact.a]
+    b = state.bodies[contact.b]
+    return (is_scenery(a) and b.is_supported > 0) or (is_scenery(b) and a.is_supported > 0)
+
+
+@helper
+def is_scenery(body: BodyState) -> bool:
+    return body.kind != DYNAMIC or body.last_part > body.first_part + 1
+
+
+@helper
+def smooth_seam(
+    state: State,
+    contact: Contact,
+    a: Sweep,
+    b: Sweep,
+    time: float,
+    dt: float,
+    count: int,
+    buffers: ManifoldBuffers,
+) -> int:
+    """If the slider is about to hit a corner of a face that it is skimming, use that face."""
+    lookahead = lookahead_of(state, contact, dt)
+    if contact.normal.dot(lookahead.translation) >= 0:
+        return count
+    sign = 1.0 if is_scenery(state.bodies[contact.a]) else -1.0
+    part, slider = (a, b) if sign > 0 else (b, a)
+    move = lookahead.translation * sign
+    face = skimmed_face(state.tables, part.proxy, slider.proxy, move, lookahead.slop)
+    if face == NO_FACE:
+        return count
+    outwards = part.proxy.rotation.rotate(state.tables.faces[face].normal)
+    if outwards.dot(contact.normal) * sign > 1 - 1e-9:  # it has that face already
+        return count
+    max_gap = speculative_distance(lookahead)
+    normal, count = plane_manifold(
+        state.tables, proxy_at(part, time), proxy_at(slider, time), face, max_gap, True, buffers
+    )
+    contact.normal = normal * sign
+    return count

@@ -18,13 +18,14 @@ FIELDS = ("position", "rotation", "velocity", "spin", "asleep")
 class Link(NamedTuple):
     """A joint: its bodies' two columns, and its two anchors, each from that body's centre.
 
-    ``frames`` is when it was there.
+    ``frames`` is when it was there. ``axis`` is a slider's, in the first body's axes.
     """
 
     kind: str
     columns: list[int]
     anchors: np.ndarray
     frames: slice
+    axis: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +109,8 @@ class Recorder(recording.Recorder[Recording]):
         for joint in self.simulation.joints:
             anchors = np.array([joint.record.anchor_a, joint.record.anchor_b])
             ends = [columns[joint.a], columns[joint.b]]
-            self.links.setdefault(joint, Link(joint.kind, ends, anchors, slice(now, None)))
+            axis = np.array(joint.record.axis_a)
+            self.links.setdefault(joint, Link(joint.kind, ends, anchors, slice(now, None), axis))
         dimensions = self.simulation.dimensions
         for name, shape in ("mass", ()), ("inertia", () if dimensions == 2 else (3, 3)):
             values = np.reshape([getattr(body, name) for body in columns], (-1, *shape))

@@ -1,272 +1,168 @@
-"""Restitution: each bounce is one pair's own event, at its own moment within the substep.
+"""Restitution: each bounce is an event, at its own moment within the substep.
 
-A bounce follows Poisson's rule. *Compression* finds the impulses that would just stop the pair's
-points. *Expansion* adds e times as much again, where e is the coefficient of restitution. Friction
+A bounce follows Poisson's rule. *Compression* finds the impulses that would just stop the points
+that hit. *Expansion* adds e times as much again, where e is the coefficient of restitution. Friction
 is then solved, within μ times the whole impulse. Last, the bodies' positions are corrected for the
 part of the substep that passed before the hit, so that an elastic ball keeps its energy.
 
-Taking one pair at a time is what lets a blow pass down a row of balls. But pairs that have a body
+The bodies may be held: by joints, or by contacts with no restitution, as a crate is by the floor.
+Those take part as rows that only hold, and do not expand. So a ball bounces off a door.
+
+Taking one bounce at a time is what lets a blow pass down a row of balls. But pairs that have a body
 in common and hit at the very same moment are taken together, or the first would be favoured.
+``bouncing.py`` finds the bounces and lists their rows.
 """
 
 import math
 
-import numpy as np
-
 from physlib.compiling import helper
-from physlib.effective_mass import angular_term
-from physlib.rigid.contacts import (
-    RESTITUTION_THRESHOLD,
-    apply_impulse,
-    current_gap,
-    normal_velocity,
-    restitution_of,
-    solve_friction,
+from physlib.compiling.on_demand import on_demand
+from physlib.rigid.bouncing import (
+    Bounce,
+    gather_bounce,
+    link_bodies,
+    list_waiting,
+    time_of_bounce,
 )
-from physlib.rigid.layout import Workspace
-from physlib.rigid.state import BodyState, ContactConstraint, ContactPoint, Island, State, points_of
-from physlib.rotations import InverseInertia
-from physlib.vectors import Spin
+from physlib.rigid.contacts import Contacts, opening, read_moves
+from physlib.rigid.jacobians import apply_row_impulse, row_velocity
+from physlib.rigid.layout import BounceBody, BounceRow, Workspace
+from physlib.rigid.state import EQUALITY, Batch, BodyState, State, points_of, relative_velocity
+from physlib.vectors import AnyVector, Spin, length
 
 MAX_ROUNDS = 128  # of bounces that cause further bounces, in one substep
-MAX_SIMULTANEOUS = 16  # pairs
-SAME_MOMENT = 1e-6  # as a fraction of a substep
-SAME_BOUNCE = 0.05  # points that close within this fraction of a substep of a hit take part in it
-ITERATIONS = 12  # for each pair in a bounce
+PRECISION = 1e-10  # iterating stops once it changes no speed by this fraction of the first change
+BUDGET = 40_000  # rows × iterations, at which it stops anyway
+FRICTION_ITERATIONS = 12
 
 
-@helper
-def apply_restitution(state: State, work: Workspace, island: Island, h: float) -> None:
-    """Bounce an island's pairs until none is about to hit in this substep."""
+@on_demand("bounces")
+def apply_restitution(
+    state: State, work: Workspace, batch: Batch, contacts: Contacts, h: float
+) -> None:
+    """Bounce a batch's pairs until none is about to hit in this substep."""
+    any_bounced = False
     for _ in range(MAX_ROUNDS):
-        waiting = work.bouncing[: list_bouncing(state, work, island, h)]
+        waiting = list_waiting(state, work, contacts, h)
         if len(waiting) == 0:
             break
-        while len(waiting):
-            time = time_of_bounce(state, waiting[0], h)
-            count = 1
+        if not any_bounced:
+            link_bodies(state, work, batch, contacts)
+        any_bounced = True
+        for c in waiting:
+            time = time_of_bounce(state, c, h)
             if time < math.inf:  # an earlier bounce may have turned it away
-                count = gather_simultaneous(state, waiting, time, h)
-                bounce(state, waiting[:count], time, h)
-            waiting = waiting[count:]
+                solve_bounce(state, gather_bounce(state, work, c, time, h), time)
+    if any_bounced:
+        for manifold in contacts.manifolds:  # the corrections have changed the gaps
+            moves = read_moves(state.bodies, manifold)
+            for constraint in contacts.constraints[manifold.first : manifold.last]:
+                constraint.gap = constraint.start_gap + opening(manifold, constraint, moves)
 
 
 @helper
-def list_bouncing(state: State, work: Workspace, island: Island, h: float) -> int:
-    """List the contacts that are about to bounce, and count them."""
-    count = 0
-    for c in island.contacts:
-        if time_of_bounce(state, c, h) < math.inf:
-            work.bouncing[count] = c
-            count += 1
-    return count
+def solve_bounce(state: State, bounce: Bounce, time: float) -> None:
+    """Its points all hit ``time`` (s) into the substep."""
+    settle(state, bounce, True, BUDGET)
+    for k, row in enumerate(bounce.rows):
+        more = bounce.details[k].restitution * row.impulse
+        apply_row_impulse(state, row, more)
+        row.impulse += more
+    settle(state, bounce, False, BUDGET)
+    for _ in range(FRICTION_ITERATIONS):
+        change = 0.0
+        for k, row in enumerate(bounce.rows):
+            if bounce.details[k].restitution > 0 and state.settings.friction:
+                change += solve_friction(state, bounce.details[k], row.impulse)
+        if change == 0:
+            break
+        settle(state, bounce, False, BUDGET // FRICTION_ITERATIONS)
+    for k, row in enumerate(bounce.rows):
+        if bounce.details[k].contact >= 0:
+            state.contacts[bounce.details[k].contact].impulse += row.impulse
+    for before in bounce.bodies:
+        correct_position(state.bodies[before.number], before, time)
 
 
 @helper
-def time_of_bounce(state: State, c: int, h: float) -> float:
-    """When in this substep a pair bounces (s), or infinity."""
-    contact = state.contacts[c]
-    time = math.inf
-    if restitution_of(state, contact) > 0:
-        a = state.bodies[contact.a]
-        b = state.bodies[contact.b]
-        for point in state.points[points_of(state, c)]:
-            time = min(time, time_of_hit(state.constraints[point.constraint], a, b, h))
-    return time
+def settle(state: State, bounce: Bounce, compressing: bool, budget: int) -> None:
+    """Projected Gauss-Seidel, until no row closes. After compression, only those that hold."""
+    first_change = 0.0
+    for _ in range(budget // (bounce.cost * len(bounce.rows)) + 1):
+        change = 0.0
+        for k, row in enumerate(bounce.rows):
+            details = bounce.details[k]
+            if compressing or details.restitution == 0:
+                velocity = row_velocity(state, row) + details.gained
+                accumulated = row.impulse - details.effective_mass * velocity
+                if row.kind != EQUALITY:
+                    accumulated = max(accumulated, 0.0)
+                apply_row_impulse(state, row, accumulated - row.impulse)
+                change = max(change, abs(accumulated - row.impulse) / details.effective_mass)
+                row.impulse = accumulated
+        first_change = max(first_change, change)
+        if change <= PRECISION * first_change:
+            break
 
 
 @helper
-def time_of_hit(constraint: ContactConstraint, a: BodyState, b: BodyState, h: float) -> float:
-    """When in this substep one point closes fast enough to bounce (s), or infinity."""
-    approach_speed = -normal_velocity(constraint, a, b)
-    gap = max(current_gap(constraint, a, b), 0.0)
-    # What this substep's forces have added does not count, or a resting body would bounce.
-    from_forces = (a.acceleration - b.acceleration).dot(constraint.normal) * h
-    is_fast = approach_speed - max(from_forces, 0.0) > RESTITUTION_THRESHOLD
-    if is_fast and gap < approach_speed * h:
-        return gap / approach_speed
-    return math.inf
-
-
-@helper
-def gather_simultaneous(state: State, waiting: np.ndarray, time: float, h: float) -> int:
-    """Move to the front the contacts that hit along with the first, and count that group.
-
-    It is a breadth-first search, from each contact to those that have a body in common with it.
-    """
-    count = 1
-    searched = 0
-    while searched < count:
-        for k in range(count, len(waiting)):
-            if count == MAX_SIMULTANEOUS:
-                return count
-            if not have_common_body(state, waiting[searched], waiting[k]):
-                continue
-            if abs(time_of_bounce(state, waiting[k], h) - time) <= SAME_MOMENT * h:
-                waiting[count], waiting[k] = waiting[k], waiting[count]
-                count += 1
-        searched += 1
-    return count
-
-
-@helper
-def have_common_body(state: State, one: int, other: int) -> bool:
-    """Only a dynamic one counts, since no other passes a blow on."""
-    first = state.contacts[one]
-    second = state.contacts[other]
-    by_a = first.a in (second.a, second.b) and state.bodies[first.a].inverse_mass > 0
-    by_b = first.b in (second.a, second.b) and state.bodies[first.b].inverse_mass > 0
-    return by_a or by_b
-
-
-@helper
-def bounce(state: State, group: np.ndarray, time: float, h: float) -> None:
-    """These contacts all hit at ``time``. Usually there is just one."""
-    iterations = ITERATIONS * len(group)
-    is_one_point = len(group) == 1 and state.contacts[group[0]].point_count == 1
-    for c in group:
-        begin_bounce(state, c, time, h)
-    for _ in range(1 if is_one_point else iterations):
-        for c in group:
-            compress(state, c, h - time)
-    for c in group:
-        expand(state, c)
-    for _ in range(iterations):
-        for c in group:
-            solve_bounce_friction(state, c)
-    for c in group:
-        correct_position(state.bodies[state.contacts[c].a], time)
-        correct_position(state.bodies[state.contacts[c].b], time)
-
-
-@helper
-def begin_bounce(state: State, c: int, time: float, h: float) -> None:
-    """Those of a pair's points that close at about ``time`` take part."""
-    contact = state.contacts[c]
+def solve_friction(state: State, details: BounceRow, normal_impulse: float) -> float:
+    """One iteration towards a point's friction impulse. Returns the size of the change (N·s)."""
+    contact = state.contacts[details.contact]
+    point = points_of(state, details.contact)[details.point]
     a = state.bodies[contact.a]
     b = state.bodies[contact.b]
-    remember_motion(a)
-    remember_motion(b)
-    contact.touching = 1
-    soon_after = time + SAME_BOUNCE * h
-    for point in state.points[points_of(state, c)]:
-        constraint = state.constraints[point.constraint]
-        gap = current_gap(constraint, a, b) + normal_velocity(constraint, a, b) * soon_after
-        point.is_bouncing = gap <= 1e-9
-        point.bounce_impulse = 0.0
-        point.bounce_friction_impulse = contact.normal * 0.0
+    velocity = relative_velocity(a, b, point.arm_a, point.arm_b)
+    sliding = velocity - contact.normal * contact.normal.dot(velocity)
+    limit = math.sqrt(a.friction * b.friction) * normal_impulse
+    if limit * length(sliding) == 0:
+        return 0.0
+    # Along the sliding, this effective mass is exact.
+    response = velocity_from(a, point.arm_a, sliding) + velocity_from(b, point.arm_b, sliding)
+    accumulated = details.friction_impulse - sliding * (
+        sliding.dot(sliding) / response.dot(sliding)
+    )
+    if length(accumulated) > limit:
+        accumulated *= limit / length(accumulated)
+    change = accumulated - details.friction_impulse
+    details.friction_impulse = accumulated
+    for body, arm, impulse in (a, point.arm_a, -change), (b, point.arm_b, change):
+        body.velocity += impulse * body.inverse_mass
+        body.spin += spin_from(body, arm, impulse)
+    return length(change) if length(change) > PRECISION * limit else 0.0
 
 
 @helper
-def remember_motion(body: BodyState) -> None:
-    body.velocity_before_bounce = body.velocity
-    body.spin_before_bounce = body.spin
+def velocity_from(body: BodyState, arm: AnyVector, impulse: AnyVector) -> AnyVector:
+    """What an impulse at a point of a body adds to that point's velocity."""
+    return impulse * body.inverse_mass + spin_from(body, arm, impulse).cross(arm)
 
 
 @helper
-def compress(state: State, c: int, time_left: float) -> None:
-    """One iteration towards the impulses that stop a pair, with ``time_left`` of the substep."""
-    contact = state.contacts[c]
-    a = state.bodies[contact.a]
-    b = state.bodies[contact.b]
-    points = state.points[points_of(state, c)]
-    # The velocities already hold a whole substep of gravity, but some of that comes after the hit.
-    gained_later = (a.acceleration - b.acceleration).dot(contact.normal) * time_left
-    for point in points:
-        if point.is_bouncing:
-            constraint = state.constraints[point.constraint]
-            velocity = normal_velocity(constraint, a, b) + gained_later
-            old = point.bounce_impulse
-            accumulated = max(old - constraint.effective_mass * velocity, 0.0)
-            apply_impulse(constraint, a, b, constraint.normal * (accumulated - old))
-            point.bounce_impulse = accumulated
-    for k in range(1, len(points)):
-        if points[k - 1].is_bouncing and points[k].is_bouncing:
-            balance_points(state, points[k - 1], points[k], a, b)
+def spin_from(body: BodyState, arm: AnyVector, impulse: AnyVector) -> Spin:
+    return body.local_inverse_inertia.rotated(body.rotation).spin_from(arm.moment(impulse))
 
 
 @helper
-def balance_points(
-    state: State, one: ContactPoint, other: ContactPoint, a: BodyState, b: BodyState
-) -> None:
-    """Transfer impulse from one point to another until their gaps open equally fast.
-
-    Taken one at a time, two points that are close together would need hundreds of iterations.
-    A transfer only turns the bodies, so its inverse effective mass has only angular terms.
-    """
-    first = state.constraints[one.constraint]
-    second = state.constraints[other.constraint]
-    turning_a = angular_term(a.inverse_inertia, second.lever_a - first.lever_a)
-    turning_b = angular_term(b.inverse_inertia, second.lever_b - first.lever_b)
-    if turning_a + turning_b > 0:
-        difference = normal_velocity(first, a, b) - normal_velocity(second, a, b)
-        transfer = difference / (turning_a + turning_b)
-        transfer = min(max(transfer, -other.bounce_impulse), one.bounce_impulse)  # neither pulls
-        apply_impulse(first, a, b, first.normal * -transfer)
-        apply_impulse(second, a, b, second.normal * transfer)
-        one.bounce_impulse -= transfer
-        other.bounce_impulse += transfer
-
-
-@helper
-def expand(state: State, c: int) -> None:
-    """Add e times the impulses that stopped the points."""
-    contact = state.contacts[c]
-    a = state.bodies[contact.a]
-    b = state.bodies[contact.b]
-    e = restitution_of(state, contact)
-    for point in state.points[points_of(state, c)]:
-        constraint = state.constraints[point.constraint]
-        apply_impulse(constraint, a, b, contact.normal * (e * point.bounce_impulse))
-        point.bounce_impulse *= 1 + e
-
-
-@helper
-def solve_bounce_friction(state: State, c: int) -> None:
-    """One iteration towards the friction impulses of a bounce."""
-    a = state.bodies[state.contacts[c].a]
-    b = state.bodies[state.contacts[c].b]
-    for point in state.points[points_of(state, c)]:
-        constraint = state.constraints[point.constraint]
-        old = point.bounce_friction_impulse
-        accumulated = solve_friction(constraint, a, b, old, point.bounce_impulse)
-        apply_impulse(constraint, a, b, accumulated - old)
-        point.bounce_friction_impulse = accumulated
-
-
-@helper
-def correct_position(body: BodyState, time: float) -> None:
+def correct_position(body: BodyState, before: BounceBody, time: float) -> None:
     """The new velocity will move it for the whole substep, but the old one held until ``time``.
 
     So move it now by (old − new) × time, and turn it likewise.
     """
-    if body.inverse_mass == 0:
-        return
-    old_spin = body.spin_before_bounce
-    gained = rotational_energy(body.inverse_inertia, body.spin)
-    gained -= rotational_energy(body.inverse_inertia, old_spin)
-    right_energy = rotational_energy(present_inverse_inertia(body), old_spin) + gained
-
-    move = (body.velocity_before_bounce - body.velocity) * time
-    turn = (old_spin - body.spin) * time
+    move = (before.velocity - body.velocity) * time
+    turn = (before.spin - body.spin) * time
+    right_energy = rotational_energy(body, body.spin)
     body.position += move
     body.delta_position += move
     body.rotation = body.rotation.turned(turn)
     body.delta_rotation += turn
-
     # In 3D the same spin has another energy, now that the body has turned. Keep the energy.
-    energy = rotational_energy(present_inverse_inertia(body), body.spin)
+    energy = rotational_energy(body, body.spin)
     if abs(right_energy - energy) > 1e-9 * energy > 0:
-        body.spin *= math.sqrt(max(right_energy, 0.0) / energy)
-    remember_motion(body)  # so that another pair with this body finds nothing left to correct
+        body.spin *= math.sqrt(right_energy / energy)
 
 
 @helper
-def present_inverse_inertia(body: BodyState) -> InverseInertia:
-    return body.local_inverse_inertia.rotated(body.rotation)
-
-
-@helper
-def rotational_energy(inverse_inertia: InverseInertia, spin: Spin) -> float:
-    """½ ω · Iω (J)."""
-    return spin.dot(inverse_inertia.momentum_from(spin)) / 2
+def rotational_energy(body: BodyState, spin: Spin) -> float:
+    """½ ω · Iω, as the body is turned now (J)."""
+    return spin.dot(body.local_inverse_inertia.rotated(body.rotation).momentum_from(spin)) / 2

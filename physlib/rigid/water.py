@@ -7,13 +7,15 @@ import numpy as np
 from physlib import checks
 from physlib.attributes import Strict, assignable
 from physlib.compiling import helper, lean_kernel
-from physlib.compiling.records import Records
+from physlib.compiling.records import Record, Records
 from physlib.geometry.clipping import clip
+from physlib.geometry.compound import parts_of
 from physlib.geometry.manifold_points import ManifoldBuffers
-from physlib.geometry.packing import manifold_buffers, tables_of
+from physlib.geometry.packing import joined_tables, manifold_buffers, most_corners, part_tables
 from physlib.geometry.proxies import Proxy, ShapeTables, proxy_of
 from physlib.geometry.shapes import Shape, faceted
-from physlib.rigid.state import DYNAMIC, BodyState
+from physlib.rigid.body import Body
+from physlib.rigid.state import BodyState
 from physlib.vectors import AnyVector, direction, length
 
 
@@ -42,29 +44,50 @@ class Water(Strict):
         return checks.non_negative("slowing", value, "1/s")
 
 
-class Hulls(NamedTuple):
-    """A faceted hull for each of a world's shapes, and two buffers in which to clip its faces."""
+class Hull(Record):
+    """A faceted hull for one convex part of one body."""
 
+    body: int
+    shape: int  # its number in the hulls' own tables
+    scale: float  # the part's true volume over the hull's, since facets lose a little
+
+
+class Hulls(NamedTuple):
+    """Those of a world's dynamic bodies, and two buffers in which to clip their faces."""
+
+    parts: Records[Hull]
     tables: ShapeTables
-    volumes: np.ndarray
-    true_volumes: np.ndarray  # of the shapes themselves
-    is_ball: np.ndarray
     buffers: ManifoldBuffers
 
 
-def hulls_of(shapes: list[Shape], dimensions: int) -> Hulls:
-    for shape in shapes:
-        if not hasattr(shape, "_faceted"):
-            shape._faceted = faceted(shape, 200)
-    hulls = [shape._faceted for shape in shapes]  # type: ignore[attr-defined]
-    tables = tables_of(hulls, dimensions)
-    return Hulls(
-        tables=tables,
-        volumes=np.array([hull.volume for hull in hulls], float),
-        true_volumes=np.array([shape.volume for shape in shapes], float),
-        is_ball=tables_of(shapes, dimensions).shapes["max_extent"] == 0,
-        buffers=manifold_buffers(tables),
-    )
+def hulls_of(bodies: list[Body], dimensions: int) -> Hulls:
+    dynamic = [body for body in bodies if body.kind == "dynamic"]
+    shapes = {body.shape.key: _faceted_parts(body.shape) for body in dynamic}
+    counts = [len(scales) for _, scales in shapes.values()]
+    firsts = dict(zip(shapes, np.cumsum([0, *counts]).tolist(), strict=False))
+    rows = [
+        (body.slot, firsts[body.shape.key] + k, scale)
+        for body in dynamic
+        for k, scale in enumerate(shapes[body.shape.key][1])
+    ]
+    tables = joined_tables([own for own, _ in shapes.values()], dimensions)
+    buffers = manifold_buffers(most_corners(tables), dimensions)
+    return Hulls(np.array(rows, Hull.dtype()), tables, buffers)
+
+
+def _faceted_parts(shape: Shape) -> tuple[ShapeTables, list[float]]:
+    """The tables of a shape's hulls, and each one's ``scale``. They are kept."""
+    if not hasattr(shape, "_hulls"):
+        parts = parts_of(shape.at())
+        hulls = [part._replace(shape=faceted(part.shape, 200)) for part in parts]
+        # Facets also move a centroid a little, which would turn a ball for ever.
+        each = [
+            part_tables(hull, shape.centroid + hull.centroid - part.centroid)
+            for part, hull in zip(parts, hulls, strict=True)
+        ]
+        scales = [p.shape.volume / h.shape.volume for p, h in zip(parts, hulls, strict=True)]
+        shape._hulls = joined_tables(each, shape.dimensions), scales
+    return shape._hulls  # type: ignore[attr-defined]
 
 
 @helper
@@ -112,20 +135,19 @@ def apply_buoyancy(
 ) -> None:
     """Add the water's force and torque to each body, where it will be halfway through the step."""
     up = -direction(gravity)
-    for body in bodies:
-        if body.kind != DYNAMIC:
-            continue
-        is_ball = hulls.is_ball[body.shape]
+    for hull in hulls.parts:
+        body = bodies[hull.body]
+        is_ball = body.max_extent == 0
         if is_ball:  # its facets must not turn with it, or they would jiggle it
             rotation = body.rotation.composed_with(body.rotation.inverse())
         else:
             rotation = body.rotation.turned(body.spin * (dt / 2))
-        proxy = proxy_of(hulls.tables, body.shape, up * 0.0, rotation)
+        proxy = proxy_of(hulls.tables, hull.shape, up * 0.0, rotation)
         depth = level - up.dot(body.position + body.velocity * (dt / 2))
         if depth > -proxy.shape.max_extent:
             volume, first_moment = submerged_part(hulls, proxy, up, depth)
             # Denser water makes up for the volume that the facets lose.
-            scaled_density = density * hulls.true_volumes[body.shape] / hulls.volumes[body.shape]
+            scaled_density = density * hull.scale
             drag = slowing * scaled_density * volume
             body.force -= gravity * (scaled_density * volume) + body.velocity * drag
             if not is_ball:

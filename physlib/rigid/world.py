@@ -3,11 +3,11 @@
     forces → broad phase → narrow phase → solve and move → respond
 
 Each of those has a short method just after it. The rest of the class is what a user does between
-steps: adding and removing bodies and joints, and asking what touched.
+steps: adding and removing bodies, and asking what touched. ``joining.py`` has its ways to make joints.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,41 +16,32 @@ from physlib import checks
 from physlib.attributes import assignable, read_only
 from physlib.checks import RotationLike, SpinLike, VectorLike
 from physlib.compiling.records import Records
-from physlib.geometry import Capsule, Hull, Shape
+from physlib.geometry import Capsule, Compound, Hull, Shape, Terrain
 from physlib.geometry.colliders import Collider
 from physlib.geometry.proxies import ShapeTables
 from physlib.loads import Things
-from physlib.rigid import broad_phase, integration, narrow_phase, solver
+from physlib.rigid import queries
 from physlib.rigid.body import USUAL_FRICTION, Body, checked_mass
-from physlib.rigid.contact_manager import ContactManager
-from physlib.rigid.filtering import CollisionFilter, Filters
+from physlib.rigid.engine import Engine
+from physlib.rigid.filtering import CollisionFilter
+from physlib.rigid.joining import Joining
 from physlib.rigid.joints import Joint
-from physlib.rigid.pair_keys import slots_of
+from physlib.rigid.queries import Ray, RayHit
 from physlib.rigid.recording import Recorder, Recording
 from physlib.rigid.scenery import add_static_bodies, checked_for_bodies
-from physlib.rigid.state import (
-    BALL,
-    DISTANCE,
-    DRIVEN,
-    DYNAMIC,
-    HINGE,
-    ROPE,
-    STATIC,
-    BodyState,
-    Settings,
-)
-from physlib.rigid.storage import Arrays, BodyPool
+from physlib.rigid.state import DRIVEN, DYNAMIC, STATIC, BodyState, Settings
+from physlib.rigid.storage import Storage
 from physlib.rigid.substeps import MAX_SUBSTEPS
-from physlib.rigid.touches import Touch, touch_of
+from physlib.rigid.touches import Touch, touches_of, touching_keys
 from physlib.rigid.water import Water, apply_buoyancy, hulls_of
 from physlib.rotations import KINDS, checked_spin, checked_vector, inverse_inertia_of
 from physlib.running import BlewUp
 from physlib.simulation import Simulation
-from physlib.threads import in_parallel
+from physlib.vectors import AnyVector, length
 
 MAX_BODIES = 1_000_000
 MAX_SPLITS = 1000  # how often one step may stop for a very fast hit
-PAIRS_FOR_A_THREAD = {2: 8192, 3: 384}  # in the narrow phase, in 2D and in 3D
+TOO_STIFF = "look for a force too stiff for dt"
 SWITCHES = "warm_starting", "sleeping", "continuous", "friction", "restitution", "gyroscopic"
 
 
@@ -62,6 +53,14 @@ def _dimensions_of(gravity: VectorLike, forces: Any) -> int:
         getattr(force, "dimensions", None) for force in checks.list_of("forces", forces, object, "")
     )
     return next(filter(None, sizes), 2)
+
+
+def _span_for(safe_time: float, time_left: float, interval: float) -> float:
+    """How far to step (s). It is never so short that the step would not end, and leaves no sliver."""
+    if safe_time >= time_left:
+        return time_left
+    span = max(safe_time, interval / MAX_SPLITS)
+    return time_left if span > 0.999 * time_left else span
 
 
 def _switch(name: str, doc: str) -> Any:
@@ -79,7 +78,7 @@ def _switch(name: str, doc: str) -> Any:
     return assignable(checked)
 
 
-class World(Simulation[Recording]):
+class World(Joining, Simulation[Recording]):
     """``gravity`` (m/s²) has two components for 2D, or three for 3D. By default it is the Earth's.
 
     ``forces`` holds those of ``physlib.forces``, which see each body as a ball of its volume, and
@@ -117,12 +116,12 @@ class World(Simulation[Recording]):
         self._joints: dict[Joint, None] = {}
         self._scenery = list[Body]()  # the static bodies that stand for the colliders
         self._responses = list[Callable[[Touch], object]]()
-        self._pool = BodyPool(dimensions)
+        self._storage = Storage(dimensions)
         self._collision_filter = CollisionFilter()
-        self._contact_manager = ContactManager(dimensions)
-        self._must_refit = True
+        self._engine: Engine | None = None  # until it is next needed
+        self._stepper: Callable[[float], None] | None = None  # soft bodies that step it with them
         self._version = 0
-        self._laid_out_for: int | None = None  # a version
+        self._last_dt = 1.0
         super().__init__(dimensions, gravity, forces, substeps)
         self.colliders = colliders
         self.iterations = iterations
@@ -139,78 +138,56 @@ class World(Simulation[Recording]):
     def step(self, dt: float = 1 / 60) -> None:
         """Move everything on by ``dt`` seconds."""
         dt = checks.positive("dt", dt, "s")
-        for interval in self._apply_forces(dt):  # all of dt, unless a force changes very sharply
+        if self._stepper:  # soft bodies are tied to it, and take their steps along with it
+            return self._stepper(dt)
+        return self._step_alone(dt)
+
+    def _step_alone(self, dt: float) -> None:
+        engine = self._laid_out()
+        is_new_step = True
+        for interval in self._apply_forces(engine, dt):  # all of dt, unless a force is very stiff
             time_left = interval
             while time_left > 0:  # once, unless something is too fast for a whole step
-                self._broad_phase(time_left)
-                safe_time = self._narrow_phase(time_left, interval)  # from the times of impact
-                self._solve_and_move(safe_time, interval)
-                time_left -= safe_time
-        self._respond()
+                if not engine.update_pairs(time_left):  # the broad phase
+                    raise BlewUp(f"the world blew up at {self.time:.3g} s: {TOO_STIFF}")
+                safe_time = engine.collide(time_left, is_new_step)  # the narrow phase
+                span = _span_for(safe_time, time_left, interval)
+                engine.solve(span, interval)  # and move
+                time_left -= span
+                is_new_step = False
+        if self._responses:
+            self._respond()
 
-    def _apply_forces(self, dt: float) -> Iterator[float]:
-        """Yield each interval of a step (s), with the bodies' accelerations set for it.
+    def _apply_forces(self, engine: Engine, dt: float) -> Iterable[float]:
+        """Each interval of a step (s), with the bodies' accelerations set for it.
 
         An *interval* is a time for which the forces are held steady. Usually it is the whole step.
         """
-        arrays = self._laid_out()
+        vars(self)["_last_dt"] = dt  # past the check of names, which is slow for a small world
+        if self._field or self._waters:
+            return self._apply_own_forces(engine, dt)
+        engine.apply_forces(dt)
+        vars(self)["_time"] += dt
+        return (dt,)
+
+    def _apply_own_forces(self, engine: Engine, dt: float) -> Iterator[float]:
+        """Add the world's ``forces`` to those that were applied by hand."""
         records = self.records
         by_hand = {name: records[name].copy() for name in ("force", "torque") if self._field}
-        for number, (interval, load) in enumerate(self._parts_of(dt)):
-            if load:  # what the world's ``forces`` do, on top of what was applied by hand
+        for interval, load in self._parts_of(dt):
+            if load:
                 records["force"] = by_hand["force"]
                 records["torque"] = by_hand["torque"]
-                records["force"][arrays.dynamic] += load.force
-                records["damping"][arrays.dynamic] += load.damping
+                records["force"][engine.dynamic] += load.force
+                records["damping"][engine.dynamic] += load.damping
             for water in self._waters:
                 values = water.density, water.level, water.slowing
                 apply_buoyancy(records, self._hulls, *values, self._gravity_vector, interval)
-            is_new_step = number == 0
-            integration.apply_forces(
-                records, arrays.state.contacts, self._gravity_vector, interval, is_new_step
-            )
+            engine.apply_forces(interval)
             yield interval
-
-    def _broad_phase(self, dt: float) -> None:
-        """Keep a contact for each pair of bodies that may meet within ``dt``."""
-        arrays = self._arrays
-        manager = self._contact_manager
-        state = arrays.state
-        outcome = broad_phase.update_aabbs(state.tables, state.bodies, dt, self._must_refit)
-        if outcome == broad_phase.BLEW_UP:
-            raise BlewUp(
-                f"the world blew up at {self.time:.3g} s: look for a force too stiff for dt"
-            )
-        if outcome == broad_phase.REFITTED:
-            manager.update_pairs(state.bodies, self._filters)
-            self._must_refit = False
-        if state.contacts is not manager.contacts:
-            arrays.take_contacts(manager)
-
-    def _narrow_phase(self, time_left: float, interval: float) -> float:
-        """Update each contact's manifold. Returns how much of the time left is safe to step (s)."""
-        arrays = self._arrays
-
-        def collide(first: int, last: int) -> float:
-            scratch = arrays.scratch if first == 0 else arrays.new_scratch()
-            return narrow_phase.collide(
-                first, last, arrays.state, time_left, arrays.thinnest, scratch
-            )
-
-        piece = PAIRS_FOR_A_THREAD[self.dimensions]
-        safe_time = min(in_parallel(collide, len(arrays.state.contacts), piece=piece))
-        safe_time = max(safe_time, interval / MAX_SPLITS)  # so that the step always ends
-        return time_left if safe_time > 0.999 * time_left else safe_time  # leave no sliver
-
-    def _solve_and_move(self, span: float, interval: float) -> None:
-        """Move on by ``span`` (s), which is the part of the interval that is safe to step."""
-        solver.solve(self._arrays.state, self._arrays.work, span, interval)
 
     def _respond(self) -> None:
         """Tell the user's responses of each pair that has begun to touch."""
-        self._contact_manager.note_touches()
-        if not self._responses:
-            return
         for touch in self.began:
             for response in self._responses:
                 if not (touch.a.removed or touch.b.removed):
@@ -248,10 +225,10 @@ class World(Simulation[Recording]):
     @property
     def poses(self) -> np.ndarray:
         """A row for each of ``bodies``: x, y and the angle, or x, y, z and the quaternion."""
-        arrays = self._laid_out()
-        center = self.records["position"][arrays.slots]
-        rotation = self.records["rotation"][arrays.slots]
-        to_center = KINDS[self.dimensions].rotation(*rotation.T).rotate(arrays.centroids)
+        engine = self._laid_out()
+        center = self.records["position"][engine.slots]
+        rotation = self.records["rotation"][engine.slots]
+        to_center = KINDS[self.dimensions].rotation(*rotation.T).rotate(engine.centroids)
         if self.dimensions == 2:
             cos, sin = rotation.T
             rotation = np.arctan2(sin, cos)
@@ -271,6 +248,7 @@ class World(Simulation[Recording]):
         static: bool = False,
         driven: bool = False,
         friction: float = USUAL_FRICTION,
+        rolling_friction: float = 0.0,
         restitution: float = 0.0,
         group: Hashable = None,
         ignores: Sequence[Hashable] = (),
@@ -278,11 +256,13 @@ class World(Simulation[Recording]):
         """A new body, of 1 kg unless it is given a ``mass`` or a ``density``.
 
         A ``static`` body never moves. A ``driven``, or kinematic, one keeps the motion that you
-        give it, whatever it meets. A pair's friction is √(μ₁μ₂), and its restitution is the larger
-        one. A body passes through those whose ``group`` it ``ignores``.
+        give it, whatever it meets. A terrain is static unless it is driven. A pair's friction is
+        √(μ₁μ₂), and it has the larger rolling friction and the larger restitution. A body passes
+        through those whose ``group`` it ``ignores``.
         """
         dimensions = self.dimensions
-        checks.instance("shape", shape, Capsule | Hull, "a shape, such as geometry.Box(1, 1)")
+        kinds = Capsule | Hull | Compound | Terrain
+        checks.instance("shape", shape, kinds, "a shape, such as geometry.Box(1, 1)")
         if shape.dimensions != dimensions:
             raise ValueError(
                 f"the shape is in {shape.dimensions}D, but the world is in {dimensions}D"
@@ -290,26 +270,32 @@ class World(Simulation[Recording]):
         _, origin, rotation = shape.at(position, rotation)
         velocity = checked_vector("velocity", velocity, dimensions, "m/s")
         spin = checked_spin("spin", spin, dimensions, "rad/s")
+        if isinstance(shape, Terrain):
+            if not (mass is density is inertia is None):
+                raise ValueError("a terrain has no mass, density or inertia, and is never dynamic")
+            static = static or not driven
         if static and (driven or any(velocity) or any(spin)):
             raise ValueError("a static body cannot move: use driven=True alone for one that does")
         kind = STATIC if static else DRIVEN if driven else DYNAMIC
         mass, inertia = checked_mass(shape, mass, density, inertia)
         friction = checks.non_negative("friction", friction)
+        rolling_friction = checks.non_negative("rolling_friction", rolling_friction)
         restitution = checks.between("restitution", restitution, 0, 1)
         checks.count("the number of bodies", len(self._bodies) + 1, MAX_BODIES)
         ignores = checks.list_of("ignores", ignores, Hashable, "a group's name")
         group_bit = self._collision_filter.bits_of([group])
         ignored_bits = self._collision_filter.bits_of(ignores)
 
-        slot = self._pool.allocate()
-        self._collision_filter.set_bits(slot, group_bit, ignored_bits)
+        slot = self._storage.add(shape, kind)
         record = self.records[slot]
-        record.kind = kind
+        record.group_bit = group_bit
+        record.ignored_bits = ignored_bits
         record.position = origin + rotation.rotate(type(origin)(*shape.centroid.tolist()))
         record.rotation = rotation
         record.velocity = velocity
         record.spin = spin
         record.friction = friction
+        record.rolling_friction = rolling_friction
         record.restitution = restitution
         if kind == DYNAMIC:
             record.inverse_mass = 1 / mass
@@ -318,7 +304,7 @@ class World(Simulation[Recording]):
             mass = math.inf
             inertia = np.where(inertia == 0, 0, math.inf)[()]
         body = Body(self, slot, shape, mass, inertia)
-        self._pool.slots[slot] = body
+        self.slots[slot] = body
         self._bodies[body] = None
         self._changed()
         return body
@@ -334,9 +320,8 @@ class World(Simulation[Recording]):
             for joint in self._joints_of(body):
                 self.remove(joint)
             self.disturb(body, moved=True)
-            self._contact_manager.forget(body.slot)
             self._collision_filter.forget(body)
-            self._pool.release(body.slot)
+            self._storage.remove(body.slot)
             del self._bodies[body]
         thing._removed = True
         self._changed()
@@ -356,20 +341,23 @@ class World(Simulation[Recording]):
         """Wake a body. If it has been ``moved`` by hand, wake all that it touches or holds."""
         woken: int | list[int] = body.slot
         if moved:
-            near = self._contact_manager.expire_manifolds(body.slot)
+            near = self._storage.note_moved(body.slot)
             held = [(j.b if j.a is body else j.a).slot for j in self._joints_of(body)]
             woken = [body.slot, *near, *held]
-            self._must_refit = True
-        self.records["asleep"][woken] = 0
-        self.records["sleep_time"][woken] = 0.0
+        self._wake(woken)
+
+    def _wake(self, slots: Any) -> None:
+        for name in "asleep", "still_time", "last_drift":
+            self.records[name][slots] = 0
 
     def surface_of(self, body: Body) -> dict[str, Any]:
         """The keywords of ``add`` that give another body this one's material and groups."""
         return {
             "friction": body.friction,
+            "rolling_friction": body.rolling_friction,
             "restitution": body.restitution,
-            "group": self._collision_filter.group_of(body),
-            "ignores": self._collision_filter.ignored_by(body),
+            "group": self._collision_filter.groups_in(body.record.group_bit)[0],
+            "ignores": self._collision_filter.groups_in(body.record.ignored_bits),
         }
 
     def _own(self, name: str, body: Any) -> Body:
@@ -382,83 +370,6 @@ class World(Simulation[Recording]):
     @property
     def joints(self) -> list[Joint]:
         return read_only("joints", list(self._joints))
-
-    def distance(
-        self,
-        a: Body,
-        b: Body,
-        anchor_a: VectorLike = None,
-        anchor_b: VectorLike = None,
-        *,
-        collide: bool = True,
-    ) -> Joint:
-        """A rod between two points of the world, one on each body. They default to the centres."""
-        return self._attach(
-            self._new_distance_joint(DISTANCE, a, b, anchor_a, anchor_b, collide, None)
-        )
-
-    def rope(
-        self,
-        a: Body,
-        b: Body,
-        anchor_a: VectorLike = None,
-        anchor_b: VectorLike = None,
-        *,
-        length: float | None = None,
-        collide: bool = True,
-    ) -> Joint:
-        """As ``distance``, but it can go slack. With no ``length`` (m), it is just tight now."""
-        return self._attach(
-            self._new_distance_joint(ROPE, a, b, anchor_a, anchor_b, collide, length)
-        )
-
-    def ball(self, a: Body, b: Body, anchor: VectorLike, *, collide: bool = False) -> Joint:
-        """Pin two bodies together at a point of the world. They may turn about it in any way."""
-        return self._attach(self._new_joint(BALL, a, b, (anchor, anchor), collide))
-
-    def hinge(
-        self,
-        a: Body,
-        b: Body,
-        anchor: VectorLike,
-        axis: VectorLike = None,
-        *,
-        limits: Any = (None, None),
-        motor_speed: float = 0.0,
-        motor_torque: float = 0.0,
-        collide: bool = False,
-    ) -> Joint:
-        """A revolute joint: b may only turn on a pin, about an ``axis`` in 3D. See ``Joint``."""
-        joint = self._new_joint(HINGE, a, b, (anchor, anchor), collide)
-        joint.line_up(axis)
-        joint.limits = limits
-        joint.motor_torque = motor_torque
-        joint.motor_speed = motor_speed
-        return self._attach(joint)
-
-    def _new_joint(
-        self, kind: int, a: Body, b: Body, anchors: tuple[Any, Any], collide: bool
-    ) -> Joint:
-        kinds = self._own("a", a).record.kind, self._own("b", b).record.kind
-        if a is b or DYNAMIC not in kinds:
-            raise ValueError("a joint needs two different bodies, and one of them must be dynamic")
-        return Joint(kind, a, b, anchors, collide)
-
-    def _new_distance_joint(
-        self,
-        kind: int,
-        a: Body,
-        b: Body,
-        anchor_a: VectorLike,
-        anchor_b: VectorLike,
-        collide: bool,
-        length: float | None,
-    ) -> Joint:
-        anchor_a = self._own("a", a).center if anchor_a is None else anchor_a
-        anchor_b = self._own("b", b).center if anchor_b is None else anchor_b
-        joint = self._new_joint(kind, a, b, (anchor_a, anchor_b), collide)
-        joint.length = joint.length if length is None else length
-        return joint
 
     def _attach(self, joint: Joint) -> Joint:
         self._joints[joint] = None
@@ -476,78 +387,129 @@ class World(Simulation[Recording]):
     @property
     def contacts(self) -> list[Touch]:
         """The pairs that pushed on each other in the last step."""
-        return self._touches(self._contact_manager.touching)
+        return touches_of(self._storage, self._last_dt, only_new=False)
 
     @property
     def began(self) -> list[Touch]:
         """Those of them that had not in the step before."""
-        manager = self._contact_manager
-        return self._touches(np.setdiff1d(manager.touching, manager.touched_before))
+        return touches_of(self._storage, self._last_dt, only_new=True)
 
     @property
     def ended(self) -> list[tuple[Body, Body]]:
         """The pairs that pushed in the step before, and not in the last."""
-        manager = self._contact_manager
-        keys = np.setdiff1d(manager.touched_before, manager.touching).tolist()
-        return [(self.slots[a], self.slots[b]) for a, b in map(slots_of, keys)]
+        now, before = touching_keys(self._storage)
+        pairs = (divmod(key, 1 << 32) for key in np.setdiff1d(before, now).tolist())
+        return [(self.slots[a], self.slots[b]) for a, b in pairs]
 
     def on_contact(self, response: Callable[[Touch], object]) -> None:
         """Call ``response(touch)`` when a pair has begun to touch. It may change the world."""
         checks.instance("response", response, Callable, "a function of a Touch")
         self._responses.append(response)
 
-    def _touches(self, keys: np.ndarray) -> list[Touch]:
-        manager = self._contact_manager
-        return [touch_of(manager, c, self.slots) for c in manager.numbers_of(keys)]
+    # Queries
+
+    def ray_cast(
+        self,
+        origin: VectorLike,
+        direction: VectorLike,
+        max_distance: float = 1e9,
+        *,
+        ignore: Body | None = None,
+    ) -> RayHit | None:
+        """The first body that a ray meets, or None. From inside one, that is at a distance of 0."""
+        start = self._point("origin", origin)
+        along = self._point("direction", direction)
+        along /= checks.positive("the length of direction", length(along))
+        max_distance = checks.non_negative("max_distance", max_distance, "m")
+        ignored = -1 if ignore is None else self._own("ignore", ignore).slot
+        return self._cast(start, along, max_distance, ignored, -1)
+
+    def bodies_at(self, point: VectorLike) -> list[Body]:
+        """Those that hold a point, in the order that they were added."""
+        point = self._point("point", point)
+        engine = self._laid_out()
+        holds = engine.kernel(queries.holds_point, 0, point)
+        parts = engine.state.value.parts
+        near = self._parts_in(point, point).tolist()
+        slots = {parts["body"][part] for part in near if holds(engine.state.handle, part, point)}
+        return [body for body in self._bodies if body.slot in slots or self._is_under(body, point)]
+
+    def parts_near(self, low: VectorLike, high: VectorLike) -> tuple[np.ndarray, np.ndarray]:
+        """The convex parts whose AABBs overlap a box: their bodies' slots, and rows in ``tables``."""
+        numbers = self._parts_in(self._point("low", low), self._point("high", high))
+        parts = self._storage.parts.room
+        return parts["body"][numbers].astype(int), parts["shape"][numbers].astype(int)
+
+    def _parts_in(self, low: AnyVector, high: AnyVector) -> np.ndarray:
+        engine = self._laid_out()
+        return engine.kernel(queries.parts_in_box, low, high)(engine.state.handle, low, high)
+
+    def _is_under(self, body: Body, point: AnyVector) -> bool:
+        """A point is in a terrain's solid if a ray up or down from it meets a facet from behind."""
+        if not isinstance(body.shape, Terrain):
+            return False
+        for along in point.up(), -point.up():
+            if hit := self._cast(point, along, math.inf, -1, body.slot):
+                return bool(hit.normal @ along > 0)
+        return False
+
+    def _cast(
+        self, origin: AnyVector, along: AnyVector, distance: float, ignored: int, only: int
+    ) -> RayHit | None:
+        engine = self._laid_out()
+        rays = np.array(
+            [(origin, along, distance, along, -1, ignored, only)], Ray.dtype(len(along))
+        )
+        engine.kernel(queries.cast_ray, rays)(engine.state.handle, rays)
+        _, _, distance, normal, slot, *_ = rays[0].item()
+        if slot < 0:
+            return None
+        return RayHit(self.slots[slot], distance, np.array(origin + along * distance), normal)
+
+    def _point(self, name: str, value: VectorLike) -> AnyVector:
+        return KINDS[self.dimensions].vector(*checks.vector(name, value, self.dimensions, "m"))
 
     # The world as kernels see it
 
     @property
     def records(self) -> Records[BodyState]:
         """What the kernels know of the bodies: one record a slot."""
-        return self._pool.records
+        return self._storage.bodies.records
 
     @property
     def slots(self) -> list[Any]:
         """The body in each slot, or None."""
-        return self._pool.slots
+        return self._storage.slots
 
     @property
     def tables(self) -> ShapeTables:
         """The bodies' shapes, for kernels."""
-        return self._laid_out().state.tables
+        return self._laid_out().state.value.tables
 
     @property
     def version(self) -> int:
         """It counts the changes to the bodies and joints."""
         return self._version
 
-    def filters(self) -> Filters:
-        """Each slot's group bits, and the keys of the pairs that never collide."""
-        joined = [(joint.a, joint.b) for joint in self._joints if not joint.collide]
-        return self._collision_filter.as_arrays(joined)
-
     def _changed(self) -> None:
         """What the kernels were laid out for is out of date."""
         self._version += 1
-        self._must_refit = True
+        self._engine = None
 
-    def _laid_out(self) -> Arrays:
+    def _laid_out(self) -> Engine:
         """The kernels' arrays, up to date with the bodies, the joints and the switches."""
-        if self._laid_out_for != self._version:
-            self._arrays = Arrays(
-                self.dimensions,
-                self._settings(),
-                self._pool,
-                self.bodies,
-                self.joints,
-                self._contact_manager,
-            )
-            self._filters = self.filters()
+        engine = self._engine
+        if engine is None:
+            joined = [(joint.a, joint.b) for joint in self._joints if not joint.collide]
+            ignored = self._collision_filter.keys(joined)
+            things = list(self._bodies), list(self._joints), ignored
+            engine = Engine(self._storage, self._gravity_vector, self._settings(), *things)
             if self._waters:
-                self._hulls = hulls_of(self._arrays.shapes, self.dimensions)
-            self._laid_out_for = self._version
-        return self._arrays
+                self._hulls = hulls_of(self.bodies, self.dimensions)
+            self._engine = engine
+        if self._storage.statics_have_moved:
+            engine.fit_static_parts()
+        return engine
 
     def _settings(self) -> Settings:
         """A count of 0 lets each island choose."""
@@ -557,7 +519,7 @@ class World(Simulation[Recording]):
 
     def __getstate__(self) -> dict[str, Any]:
         """Arrays that look into others would come apart in a copy, so it lays them out afresh."""
-        return super().__getstate__() | {"_arrays": None, "_laid_out_for": None}
+        return super().__getstate__() | {"_engine": None}
 
     # What every ``Simulation`` supplies
 
@@ -578,15 +540,16 @@ class World(Simulation[Recording]):
 
     def _things(self) -> Things:
         records = self.records
-        dynamic = self._arrays.dynamic
+        engine = self._laid_out()
+        dynamic = engine.dynamic
         position = records["position"][dynamic]
         velocity = records["velocity"][dynamic]
         mass = 1 / records["inverse_mass"][dynamic]
         substep = records["substep"][dynamic, None]
-        return Things(position, velocity, mass, self._arrays.radii, self._time, substep)
+        return Things(position, velocity, mass, engine.radii, self._time, substep)
 
     def _steer(self, velocity: np.ndarray) -> None:
-        self.records["velocity"][self._arrays.dynamic] = velocity
+        self.records["velocity"][self._laid_out().dynamic] = velocity
 
     def _assigned(self, name: str) -> None:
         if name in ("gravity", "forces"):  # one of the forces may stand in for gravity
@@ -594,4 +557,8 @@ class World(Simulation[Recording]):
         if name == "forces":
             self._waters = [force for force in self.forces if isinstance(force, Water)]
         if name != "gravity":
-            self._laid_out_for = None
+            self._engine = None
+        elif self._engine:  # a game may tilt it in every step
+            self._engine.state.replace("gravity", self._gravity_vector)
+        if name in SWITCHES or name in ("substeps", "iterations", "joint_solver"):
+            self._wake(...)
