@@ -1,4 +1,4 @@
-"""Piles of bodies through ``World.step``. It needs ``pip install pymunk pyb2d3 pybullet``."""
+"""Piles of bodies through ``World.step``. It needs ``pip install pymunk pyb2d3 rapier3d``."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 
-from benchmarks.rigid_peers import Thing, in_box2d, in_physlib, in_pybullet, in_pymunk
+from benchmarks.rigid_peers import Thing, in_box2d, in_physlib, in_pymunk, in_rapier
 from physlib import geometry
 
 
@@ -39,6 +39,17 @@ def cubes(across=7, count=500):
     return [Thing(*wall, 0.5, True) for wall in walls] + boxes
 
 
+def boxes(across=30, up=30):
+    """Boxes of three sizes, dropped into a bin in 2D."""
+    sizes = (0.4, 0.4), (0.5, 0.3), (0.3, 0.45)
+    things = circles(across, up)
+    return things[:3] + [t._replace(size=sizes[k % 3]) for k, t in enumerate(things[3:])]
+
+
+def spheres(across=10, count=2000):
+    return [thing if thing.static else thing._replace(size=0.3) for thing in cubes(across, count)]
+
+
 def overlaps(things, poses):
     """The depth of each overlap (m), measured in the same way for every engine."""
     size = len(things[0].position)
@@ -67,7 +78,9 @@ def timed(engines, steps):
 
 
 def compare(title, things, steps, peers):
-    in_physlib(things)[0]()  # compile
+    step, _ = in_physlib(things)
+    for _ in range(steps):  # this compiles all that the scene will need
+        step()
     engines = {name: make(things) for name, make in {"physlib": in_physlib, **peers}.items()}
     seconds = timed(engines, steps)
     print(f"{title:<34}{'a step':>9}{'ratio':>8}{'mean overlap':>15}{'deepest':>10}")
@@ -107,14 +120,22 @@ def first_step():
 
 
 FLAT = {"pymunk": in_pymunk, "Box2D 3": in_box2d}
+SOLID = {"Rapier": in_rapier}
 RUNS = {
     "pyramid": lambda: compare("A pyramid of 20 rows", pyramid(), 600, FLAT),
     "circles": lambda: compare("5,000 circles", circles(), 600, FLAT),
-    "cubes": lambda: compare("500 cubes", cubes(), 300, {"PyBullet": in_pybullet}),
+    "cubes": lambda: compare("500 cubes", cubes(), 300, SOLID),
     "small": lambda: (
         compare("A pyramid of 4 rows", pyramid(4), 600, FLAT),
         compare("300 circles", circles(30, 10), 600, FLAT),
-        compare("40 cubes", cubes(3, 40), 300, {"PyBullet": in_pybullet}),
+        compare("40 cubes", cubes(3, 40), 300, SOLID),
+    ),
+    "others": lambda: (
+        compare("A pyramid of 40 rows", pyramid(40), 300, FLAT),
+        compare("900 boxes", boxes(), 600, FLAT),
+        compare("1,500 circles, 75 deep", circles(20, 75), 600, FLAT),
+        compare("2,000 cubes", cubes(14, 2000), 300, SOLID),
+        compare("2,000 spheres", spheres(), 300, SOLID),
     ),
     "first": first_step,
     "growth": lambda: (

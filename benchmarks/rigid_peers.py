@@ -1,4 +1,4 @@
-"""One scene in physlib, pymunk, Box2D 3 and PyBullet, each at its defaults with sleeping off.
+"""One scene in physlib, pymunk, Box2D 3 and Rapier, each at its defaults with sleeping off.
 
 A scene is a list of ``Thing``. Each engine returns a step, and a function that reads the poses.
 """
@@ -13,7 +13,7 @@ DT = 1 / 60
 
 
 class Thing(NamedTuple):
-    """``size`` is a circle's radius, or a box's sides."""
+    """``size`` is a ball's radius, or a box's sides."""
 
     size: float | tuple
     position: tuple
@@ -22,9 +22,9 @@ class Thing(NamedTuple):
 
     @property
     def shape(self):
-        return (
-            geometry.Box(*self.size) if isinstance(self.size, tuple) else geometry.Circle(self.size)
-        )
+        if isinstance(self.size, tuple):
+            return geometry.Box(*self.size)
+        return (geometry.Circle if len(self.position) == 2 else geometry.Sphere)(self.size)
 
 
 def in_physlib(things):
@@ -67,25 +67,20 @@ def in_box2d(things):
     return lambda: world.step(DT, 4), lambda: np.array([(*b.position, b.angle) for b in bodies])
 
 
-def in_pybullet(things):
-    import pybullet as p
+def in_rapier(things):
+    import rapier3d as rp
 
-    if not p.isConnected():
-        p.connect(p.DIRECT)
-    p.resetSimulation()
-    p.setGravity(0, 0, -9.81)
-    p.setTimeStep(DT)
-    shapes, bodies = {}, []
+    world, handles = rp.PhysicsWorld(gravity=(0, 0, -9.81)), []
     for size, position, friction, static in things:
-        if size not in shapes:
-            shapes[size] = p.createCollisionShape(p.GEOM_BOX, halfExtents=np.divide(size, 2))
-        # Plain rigid bodies, which are much faster than its default multibodies.
-        body = p.createMultiBody(1 - static, shapes[size], -1, position, useMaximalCoordinates=True)
-        p.changeDynamics(body, -1, lateralFriction=friction**0.5)
-        bodies.append(body)
+        body = (rp.RigidBody.fixed if static else rp.RigidBody.dynamic)()
+        is_box = isinstance(size, tuple)
+        shape = rp.Collider.cuboid(*np.divide(size, 2)) if is_box else rp.Collider.ball(size)
+        body = body.translation(position).can_sleep(False)
+        handles.append(world.add_body(body, [shape.friction(friction)]))
 
     def poses():
-        found = map(p.getBasePositionAndOrientation, bodies)
-        return np.array([(*position, w, x, y, z) for position, (x, y, z, w) in found])
+        bodies = [world.rigid_bodies[handle] for handle in handles]
+        turns = [body.rotation.quaternion for body in bodies]
+        return np.array([(*b.translation, w, x, y, z) for b, (x, y, z, w) in zip(bodies, turns)])
 
-    return p.stepSimulation, poses
+    return world.step, poses

@@ -5,8 +5,9 @@ although that edge is buried in the surface. The edge's normal leans backwards, 
 trip over it. The cure is to take the normal of the part's face instead.
 
 A terrain knows each facet's neighbours, and so knows which normals are real. Separate bodies that
-are laid side by side do not. But a shape that is sliding along a surface will be turned by it. So
-if the shape is clear of a face now, and is heading almost along it, that face is what it will meet.
+are laid side by side do not. But a shape that is skimming a surface will be turned by it. So if the
+shape is among several parts, is clear of a face now, and is heading almost along it, then that face
+is what it will meet.
 
 In each function, A is the part and B is the other shape.
 

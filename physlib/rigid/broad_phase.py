@@ -188,7 +188,8 @@ def begin_contact(state: State, contact: Contact, one: int, other: int) -> None:
     contact.min_extent = min(shapes[part_a.shape].min_extent, shapes[part_b.shape].min_extent)
     contact.is_ignored = is_ignored_pair(state.ignored_pairs, contact.a, contact.b)
     contact.point_count = contact.was_touching = contact.colour = 0
-    contact.approach_speed = contact.impulse = contact.lasting_force = contact.load = 0.0
+    contact.approach_speed = contact.impulse = contact.lasting_force = 0.0
+    contact.load = contact.depth = 0.0
     contact.normal = state.gravity.up()
     contact.rolling_torque *= 0.0
     contact.leeway = -math.inf  # so that the narrow phase looks at it

@@ -32,7 +32,9 @@ from physlib.rigid.constraints import Softness, warm_start_force
 from physlib.rigid.state import BodyState, ContactConstraint, ContactPoint, Manifold, State
 from physlib.vectors import AnyVector, Spin
 
-DEEPEST = 0.4  # of a body's bounding radius: a deeper overlap is eased out no faster than this
+# A deep overlap counts as shallower than it is, or easing it out would fling the bodies apart.
+FASTEST_EASING = 1.6  # it counts as this many times the smaller body's radius, over the substeps
+DEEPEST_SAG = 0.2  # but as no less than this fraction of min_extent, so that it can bear any load
 TOUCHING_DEPTH = 1e-9  # of min_extent: a deeper overlap is a touch, even with no impulse
 TINY = 1e-150  # added to a divisor that may be zero
 
@@ -213,7 +215,7 @@ def read_moves(bodies: Records[BodyState], manifold: Manifold) -> Motions:
 
 
 @helper
-def prepare_contacts(state: State, contacts: Contacts, h: float) -> None:
+def prepare_contacts(state: State, contacts: Contacts, h: float, substeps: int) -> None:
     """Work out, once, all that stays the same throughout the step."""
     points_each = max_manifold_points(len(state.gravity))
     for m, manifold in enumerate(contacts.manifolds):
@@ -231,7 +233,8 @@ def prepare_contacts(state: State, contacts: Contacts, h: float) -> None:
         manifold.friction = root(a.friction * b.friction) * (
             1.0 if state.settings.friction else 0.0
         )
-        deepest = -DEEPEST * least(a.bounding_radius, b.bounding_radius)
+        size = least(a.bounding_radius, b.bounding_radius)
+        deepest = -greatest(size * (FASTEST_EASING / substeps), contact.min_extent * DEEPEST_SAG)
         count = contact.point_count
         for k in range(manifold.last - manifold.first):
             point = gather(state.points, numbers * points_each + k)
@@ -280,12 +283,13 @@ def inverse_effective_mass(manifold: Manifold, lever_a: Spin, lever_b: Spin) -> 
 
 @helper
 def store_contact_forces(
-    state: State, contacts: Contacts, has_impact: bool, h: float, usual_h: float
+    state: State, contacts: Contacts, has_impact: bool, h: float, usual_h: float, steps: float
 ) -> None:
     """Keep each point's impulses as forces, to warm start from, and find each contact's load.
 
     A point's *load* is force / (effective mass × min_extent). Over ω², that is how far it sags, as
-    a fraction of min_extent. ``substeps.py`` chooses the substeps from it.
+    a fraction of min_extent. ``substeps.py`` chooses the substeps from it. It is multiplied by
+    ``steps``, the fraction of a step that was taken, so that one blow is not taken for a steady load.
     """
     points_each = max_manifold_points(len(state.gravity))
     # Repeated in full in the next step, a blow would throw the bodies apart.
@@ -319,4 +323,4 @@ def store_contact_forces(
             load = greatest(load, lasting / (constraint.effective_mass * min_extent + TINY))
         contact.impulse = impulse
         contact.lasting_force = lasting_force
-        contact.load = load
+        contact.load = load * steps

@@ -112,7 +112,7 @@ class Engine:
 
     @cached_property
     def _plan(self) -> Callable[..., int]:
-        return self.kernel(planning.plan, self._work, 0.0)
+        return self.kernel(planning.plan, self._work, 0.0, 0.0)
 
     @cached_property
     def _solve(self) -> Callable[..., None]:
@@ -158,7 +158,7 @@ class Engine:
         return min(in_parallel(collide_range, count, piece))
 
     def solve(self, span: float, dt: float) -> None:
-        needed = self._plan(self.state.handle, self._work.handle, dt)
+        needed = self._plan(self.state.handle, self._work.handle, span, dt)
         if needed > self._constraints:
             self._constraints = 2 * needed
             for name, kind in ("manifolds", Manifold), ("constraints", ContactConstraint):

@@ -15,26 +15,43 @@ import numpy as np
 
 from physlib.compiling import helper
 from physlib.compiling.on_demand import on_demand
-from physlib.rigid.jacobians import inverse_mass_of
+from physlib.rigid.jacobians import anchors_of, inverse_mass_of
 from physlib.rigid.layout import Workspace, colour_and_list, island_of
-from physlib.rigid.state import DRIVEN, DYNAMIC, SPRING, BodyState, Contact, Island, State
-from physlib.rigid.substeps import link_length
+from physlib.rigid.state import (
+    DRIVEN,
+    DYNAMIC,
+    SPRING,
+    STATIC,
+    BodyState,
+    Contact,
+    Island,
+    State,
+    is_scenery,
+)
+from physlib.rigid.substeps import frequency_for, link_length
 from physlib.union_find import root_of
 from physlib.vectors import length
 
+DEEP_OVERLAP = 0.04  # of min_extent: a deeper overlap counts as an impact
+
 
 @helper
-def find_islands(state: State, work: Workspace) -> None:
-    """Label each dynamic body with its island's root, and work out each island's sums."""
+def find_islands(state: State, work: Workspace, steps: float) -> None:
+    """Label each dynamic body with its island's root, and work out each island's sums.
+
+    ``steps`` is the fraction of a whole step that is about to be taken.
+    """
     for i, body in enumerate(state.bodies):
         work.parents[i] = i
         work.colours[i] = 0
-        body.is_supported = False
+        body.scenery_near = 0
     for contact in state.contacts:
         if contact.point_count:
             unite(state, work, contact.a, contact.b)
-        state.bodies[contact.a].is_supported |= contact.was_touching
-        state.bodies[contact.b].is_supported |= contact.was_touching
+        a = state.bodies[contact.a]
+        b = state.bodies[contact.b]
+        a.scenery_near += is_scenery(b)
+        b.scenery_near += is_scenery(a)
     for joint in state.joints:
         unite(state, work, joint.a, joint.b)
 
@@ -51,7 +68,7 @@ def find_islands(state: State, work: Workspace) -> None:
             add_contact(state, work.islands[root], contact)
             colour_and_list(state, work, c, root)
     if len(state.joints):
-        add_joints(state, work)
+        add_joints(state, work, steps)
 
 
 @helper
@@ -66,13 +83,14 @@ def unite(state: State, work: Workspace, a: int, b: int) -> None:
 @helper
 def clear(island: Island) -> None:
     island.bodies = island.points = island.joints = 0
-    island.is_awake = island.is_grounded = island.is_driven = False
+    island.is_awake = island.is_grounded = island.is_driven = island.is_hung = False
     island.has_restitution = island.has_rolling_friction = False
     island.least_inverse_mass = island.still_time = island.last_drift = math.inf
     island.most_inverse_mass = island.linked_mass = island.size = island.drift = 0.0
     island.pulls = island.own_loads = island.top_spin = island.substeps_needed = 0.0
     island.approach_rate = island.loads = island.squared_loads = island.path_load = 0.0
-    island.joint_load = island.own_joint_load = island.spring_frequency = 0.0
+    island.joint_load = island.own_joint_load = island.top_swing = 0.0
+    island.joint_frequency = island.spring_frequency = 0.0
 
 
 @helper
@@ -98,6 +116,8 @@ def add_contact(state: State, island: Island, contact: Contact) -> None:
     island.has_rolling_friction |= a.rolling_friction + b.rolling_friction > 0
     if contact.approach_speed > island.approach_rate * contact.min_extent:
         island.approach_rate = contact.approach_speed / contact.min_extent
+    if contact.depth > DEEP_OVERLAP * contact.min_extent:
+        island.approach_rate = math.inf
     island.loads += contact.load
     island.squared_loads += contact.load**2
     # In pulls, this is the weight of as many bodies as the contact holds up.
@@ -119,15 +139,17 @@ def add_ground(island: Island, ground: BodyState) -> None:
 
 
 @on_demand("")
-def add_joints(state: State, work: Workspace) -> None:
+def add_joints(state: State, work: Workspace, steps: float) -> None:
     for joint in state.joints:
         island = work.islands[island_of(state, joint.a, joint.b)]
         a = state.bodies[joint.a]
         b = state.bodies[joint.b]
         island.joints += 1
         island.joint_load = max(island.joint_load, joint.load)
+        island.joint_frequency = max(island.joint_frequency, frequency_for(joint, steps))
         if min(a.kind, b.kind) != DYNAMIC:
             add_ground(island, a if a.kind != DYNAMIC else b)
+            island.is_hung = True
         else:
             island.linked_mass += 1 / max(a.inverse_mass, b.inverse_mass)
         if joint.kind == SPRING:
@@ -138,6 +160,10 @@ def add_joints(state: State, work: Workspace) -> None:
         else:
             own_load = max(a.pull, b.pull) / link_length(state, joint)
             island.own_joint_load = max(island.own_joint_load, own_load)
-            for body, anchor in (a, joint.anchor_a), (b, joint.anchor_b):
-                if length(anchor) > 0:  # even a ball swings such an anchor round
-                    island.top_spin = max(island.top_spin, length(body.spin))
+        for body, anchor in (a, joint.anchor_a), (b, joint.anchor_b):
+            if body.kind != STATIC:
+                speed = length(body.spin.cross(body.rotation.rotate(anchor)))
+                island.top_swing = max(island.top_swing, speed / link_length(state, joint))
+        if joint.kind <= SPRING:  # the line between the anchors swings too
+            speed = length(anchors_of(state, joint).velocity)
+            island.top_swing = max(island.top_swing, speed / link_length(state, joint))

@@ -23,12 +23,11 @@ import numpy as np
 
 from physlib.compiling import helper
 from physlib.compiling.on_demand import on_demand
-from physlib.rigid.constraints import JOINT_FREQUENCY, RIGID, Softness, warm_start_force
+from physlib.rigid.constraints import JOINT_DAMPING_RATIO, RIGID, softness_of, warm_start_force
 from physlib.rigid.jacobians import apply_row_impulse, inverse_mass_of, row_velocity, update_rows
-from physlib.rigid.layout import Workspace, joints_of, list_equalities
+from physlib.rigid.layout import Workspace, island_of, joints_of, list_equalities
 from physlib.rigid.state import (
     ELASTIC,
-    EQUALITY,
     INEQUALITY,
     MOTOR,
     UNUSED,
@@ -38,7 +37,7 @@ from physlib.rigid.state import (
     State,
     rows_of,
 )
-from physlib.rigid.substeps import link_length
+from physlib.rigid.substeps import JOINT_BEND, JOINT_STRETCH, link_length
 
 REDUNDANT = 1e-9  # a row with less than this fraction of its K_ii left repeats earlier rows
 FOLLOWED = 0.25  # rad a substep: a spring that vibrates faster cannot be followed, and is damped
@@ -50,7 +49,11 @@ def prepare_joints(state: State, work: Workspace, batch: Batch, h: float) -> Non
     batch.equalities = list_equalities(state, work, batch)
     update_joints(state, work, batch)
     for j in joints_of(work, batch):
-        for row in rows_of(state, state.joints[j]):
+        joint = state.joints[j]
+        joint.frequency = work.islands[island_of(state, joint.a, joint.b)].joint_frequency
+        softness = softness_of(joint.frequency, JOINT_DAMPING_RATIO, h)
+        for row in rows_of(state, joint):
+            row.softness = softness
             row.impulse = 0.0 if row.kind == UNUSED else row.force * h
 
 
@@ -73,9 +76,8 @@ def warm_start_joints(state: State, work: Workspace, batch: Batch) -> None:
 
 
 @on_demand("")
-def solve_joints(state: State, work: Workspace, batch: Batch, softness: Softness, h: float) -> None:
-    """One iteration: soft before the move, and ``RIGID`` when relaxing after it."""
-    relaxing = softness.bias_rate == RIGID.bias_rate
+def solve_joints(state: State, work: Workspace, batch: Batch, h: float, relaxing: bool) -> None:
+    """One iteration: soft before the move, and rigid when ``relaxing`` after it."""
     for j in joints_of(work, batch):
         joint = state.joints[j]
         # Backwards puts the motor first, so that the limits have the last word.
@@ -85,7 +87,7 @@ def solve_joints(state: State, work: Workspace, batch: Batch, softness: Softness
             if row.kind == MOTOR:
                 accumulated = motor_impulse(state, joint, row, h)
             elif row.kind == INEQUALITY and (row.impulse > 0 or not relaxing):
-                accumulated = limit_impulse(state, row, softness, h, relaxing)
+                accumulated = limit_impulse(state, row, h, relaxing)
             elif row.kind == ELASTIC and not relaxing:
                 accumulated = spring_impulse(state, joint, row, h)
             if accumulated != row.impulse:
@@ -95,7 +97,7 @@ def solve_joints(state: State, work: Workspace, batch: Batch, softness: Softness
     first = 0
     for last in range(1, len(equalities) + 1):
         if last == len(equalities) or begins_block(state, equalities, last):
-            solve_block(state, work.matrix, equalities, first, last, softness, h, relaxing)
+            solve_block(state, work.matrix, equalities, first, last, h, relaxing)
             first = last
 
 
@@ -103,23 +105,26 @@ def solve_joints(state: State, work: Workspace, batch: Batch, softness: Softness
 def store_joint_forces(
     state: State, work: Workspace, batch: Batch, h: float, usual_h: float
 ) -> None:
-    """Keep each row's impulse as a force, to warm start from, and find each joint's load.
-
-    Over ω², a load is the error that a row's force causes: in radians, or as a fraction of a link.
-    """
+    """Keep each row's impulse as a force, to warm start from. Measure each joint's load and strain."""
     for j in joints_of(work, batch):
         joint = state.joints[j]
-        joint.load = 0.0
+        joint.load = joint.strain = 0.0
         link = link_length(state, joint)
         for row in rows_of(state, joint):
             old_force = row.force
             row.force = warm_start_force(row.impulse, old_force, h, usual_h)
+            if row.kind == MOTOR or row.force == 0:
+                continue
             inverse_mass = inverse_mass_of(state, row)
-            is_stiff_spring = joint.stiffness * inverse_mass * usual_h**2 > JOINT_FREQUENCY**2
-            if row.kind in (EQUALITY, INEQUALITY) or is_stiff_spring:
+            is_linear = row.linear.dot(row.linear) > 0
+            if is_linear:
                 lasting_force = min(abs(old_force), abs(row.force))
-                scale = link if row.linear.dot(row.linear) > 0 else 1.0
-                joint.load = max(joint.load, lasting_force * inverse_mass / scale)
+                joint.load = max(joint.load, lasting_force * inverse_mass / link)
+            error = -row.error if row.kind == INEQUALITY else abs(row.error)
+            if row.kind == ELASTIC:  # only the stretch that its own stiffness does not account for
+                error *= 1 - joint.frequency**2 / (joint.stiffness * inverse_mass + 1e-100)
+            allowed = JOINT_STRETCH * link if is_linear else JOINT_BEND
+            joint.strain = max(joint.strain, error / allowed)
 
 
 @helper
@@ -162,10 +167,9 @@ def motor_impulse(state: State, joint: JointState, row: JacobianRow, h: float) -
 
 
 @helper
-def limit_impulse(
-    state: State, row: JacobianRow, softness: Softness, h: float, relaxing: bool
-) -> float:
+def limit_impulse(state: State, row: JacobianRow, h: float, relaxing: bool) -> float:
     """A limit or a rope is solved just as a contact is."""
+    softness = RIGID if relaxing else row.softness
     if row.error > 0:
         bias_velocity = row.error / h
         mass_scale = 1.0
@@ -184,7 +188,7 @@ def spring_impulse(state: State, joint: JointState, row: JacobianRow, h: float) 
     spring that is too quick to follow is damped, and is never stiffer than a distance joint.
     """
     K = inverse_mass_of(state, row)
-    stiffness = min(joint.stiffness, (JOINT_FREQUENCY / h) ** 2 / K)
+    stiffness = min(joint.stiffness, joint.frequency**2 / K)
     radians = math.sqrt(stiffness * K) * h  # ωh
     damping = joint.damping + stiffness * h * 3 * max(radians - FOLLOWED, 0.0)
     velocity_without = row_velocity(state, row) - K * row.impulse
@@ -231,7 +235,6 @@ def solve_block(
     equalities: np.ndarray,
     first: int,
     last: int,
-    softness: Softness,
     h: float,
     relaxing: bool,
 ) -> None:
@@ -239,7 +242,7 @@ def solve_block(
     rows = state.rows
     for i in range(first, last):  # forward substitution divides by L
         row = rows[equalities[i]]
-        bias_velocity = softness.bias_rate * row.error
+        bias_velocity = 0.0 if relaxing else row.softness.bias_rate * row.error
         remainder = -(row_velocity(state, row) + bias_velocity + arc_bias(row, h, relaxing))
         for k in range(row.skyline, i):
             remainder -= L[row.matrix_offset + k] * rows[equalities[k]].delta_impulse
@@ -249,6 +252,7 @@ def solve_block(
         row.delta_impulse *= L[row.matrix_offset + i]
         for k in range(row.skyline, i):
             rows[equalities[k]].delta_impulse -= L[row.matrix_offset + k] * row.delta_impulse
-        accumulated = softness.mass_scale * (row.impulse + row.delta_impulse)
+        mass_scale = 1.0 if relaxing else row.softness.mass_scale
+        accumulated = mass_scale * (row.impulse + row.delta_impulse)
         apply_row_impulse(state, row, accumulated - row.impulse)
         row.impulse = accumulated

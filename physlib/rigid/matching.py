@@ -39,6 +39,7 @@ def keep_points(
     normal = contact.normal
     match_points(points_of(state, c), scratch, a, b, count)
     contact.point_count = count
+    contact.depth = 0.0
     points = points_of(state, c)
     for k in range(count):
         point = points[k]
@@ -51,6 +52,7 @@ def keep_points(
         approach_speed = -relative_velocity(*bodies, point.arm_a, point.arm_b).dot(normal)
         contact.approach_speed = max(contact.approach_speed, approach_speed)
         point.gap = found.gap + approach_speed * time  # worked back from then to now
+        contact.depth = max(contact.depth, -point.gap)
         point.normal_force = match.normal_force
         # Friction lies along the surface, which may have tilted.
         point.friction_force = match.friction_force - normal * normal.dot(match.friction_force)

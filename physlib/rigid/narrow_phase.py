@@ -44,11 +44,11 @@ from physlib.rigid.broad_phase import SLOP
 from physlib.rigid.contacts import TINY
 from physlib.rigid.matching import Scratch, keep_points
 from physlib.rigid.state import (
-    DYNAMIC,
     STATIC,
     BodyState,
     Contact,
     State,
+    is_scenery,
     points_of,
     relative_velocity,
 )
@@ -58,6 +58,7 @@ MAX_ADVANCES = 64  # steps of conservative advancement
 REUSE_TRAVEL = 0.004  # a pair that moves less than this fraction of min_extent keeps its manifold
 FAST_TRAVEL = 0.5  # one that moves more than this fraction needs a time of impact
 TOUCHING_GAP = 0.02  # a gap below this fraction of the slop counts as touching
+SKIMMING_DEPTH = 0.25  # of min_extent: the farthest below a face that it still turns a slider
 SLIDING_APPROACH = 0.05  # a point only slides if less than this fraction of its speed is approach
 
 
@@ -157,6 +158,7 @@ def collide_balls(state: State, c: int, a: BodyState, b: BodyState, dt: float) -
     contact.approach_speed = max(contact.approach_speed, approach_speed)
     point = points_of(state, c)[0]
     point.gap = offset.dot(normal) - radii
+    contact.depth = -point.gap
     point.arm_a = normal * a.bounding_radius
     point.arm_b = normal * -b.bounding_radius
     if is_new:
@@ -176,7 +178,8 @@ def collide_parts(state: State, scratch: Scratch, c: int, dt: float) -> float:
         return dt
     if state.settings.continuous and turning * dt > safe_travel(state, contact):
         # A manifold is right only for a small turn, so look less far ahead.
-        first_touch = time_of_impact(state.tables, a, b, dt, SLOP * contact.min_extent, False)
+        # A tumbling body's spin does not stay steady, so only one advance is sure to be safe.
+        first_touch = time_of_impact(state.tables, a, b, dt, SLOP * contact.min_extent, 1)
         soon = 0.5 * safe_travel(state, contact) / turning
         if first_touch > soon:  # they need no manifold yet
             contact.point_count = 0
@@ -188,7 +191,7 @@ def collide_parts(state: State, scratch: Scratch, c: int, dt: float) -> float:
     travel = length(move) + (turning * dt if state.settings.continuous else 0.0)
     time = 0.0
     if travel > FAST_TRAVEL * contact.min_extent:
-        time = time_of_impact(state.tables, a, b, dt, slop, True)
+        time = time_of_impact(state.tables, a, b, dt, slop, MAX_ADVANCES)
     contact.leeway = REUSE_TRAVEL * contact.min_extent - travel
     if time == math.inf:  # they will miss each other
         contact.point_count = 0
@@ -199,7 +202,7 @@ def collide_parts(state: State, scratch: Scratch, c: int, dt: float) -> float:
     )
     if count and a.proxy.shape.is_facet:
         count = smooth_facet(state, contact, a, b, time, remaining, count, scratch.buffers)
-    elif count and travel > slop and is_sliding_on_scenery(state, contact):
+    elif count and travel > slop and may_be_seam(state, contact):
         count = smooth_seam(state, contact, a, b, time, dt, count, scratch.buffers)
     keep_points(state, scratch, c, a, b, count, time)
     return dt if travel < safe_travel(state, contact) else time_past_hit(state, c, time, travel, dt)
@@ -227,16 +230,16 @@ def stays_apart(state: State, contact: Contact, a: Sweep, b: Sweep, dt: float) -
 
 @on_demand("the time of impact of fast bodies")
 def time_of_impact(
-    tables: ShapeTables, a: Sweep, b: Sweep, dt: float, slop: float, must_touch: bool
+    tables: ShapeTables, a: Sweep, b: Sweep, dt: float, slop: float, advances: int
 ) -> float:
-    """When two cores come within the slop (s) or, if they go on to touch and must, when they do."""
+    """When two cores all but touch or, if they only graze, when they come within the slop (s)."""
     time = math.inf
     for near in slop, TOUCHING_GAP * slop:
-        found = advance_to_impact(tables, a, b, dt, near, MAX_ADVANCES)
+        found = advance_to_impact(tables, a, b, dt, near, advances)
         if found == math.inf:
             break
         time = found
-        if time == 0 or not must_touch:
+        if time == 0:
             break
     return time
 
@@ -297,19 +300,14 @@ def smooth_facet(
 
 
 @helper
-def is_sliding_on_scenery(state: State, contact: Contact) -> bool:
-    """Is one body held up by something, and the other one that may be part of a surface?"""
+def may_be_seam(state: State, contact: Contact) -> bool:
+    """Is one body part of a surface, and is the other near more parts than that one?"""
     a = state.bodies[contact.a]
     b = state.bodies[contact.b]
-    return (is_scenery(a) and b.is_supported > 0) or (is_scenery(b) and a.is_supported > 0)
+    return (is_scenery(a) and b.scenery_near > 1) or (is_scenery(b) and a.scenery_near > 1)
 
 
-@helper
-def is_scenery(body: BodyState) -> bool:
-    return body.kind != DYNAMIC or body.last_part > body.first_part + 1
-
-
-@helper
+@on_demand("collision detection at seams")
 def smooth_seam(
     state: State,
     contact: Contact,
@@ -333,9 +331,10 @@ def smooth_seam(
     outwards = part.proxy.rotation.rotate(state.tables.faces[face].normal)
     if outwards.dot(contact.normal) * sign > 1 - 1e-9:  # it has that face already
         return count
+    then = proxy_at(part, time), proxy_at(slider, time)
+    if face_gap(state.tables, then[0], face, then[1]) < -SKIMMING_DEPTH * contact.min_extent:
+        return count  # it hits the part's side, well below that face
     max_gap = speculative_distance(lookahead)
-    normal, count = plane_manifold(
-        state.tables, proxy_at(part, time), proxy_at(slider, time), face, max_gap, True, buffers
-    )
+    normal, count = plane_manifold(state.tables, *then, face, max_gap, True, buffers)
     contact.normal = normal * sign
     return count

@@ -5,6 +5,7 @@ they have no dynamic body in common, but it keeps all the SIMD lanes busy.
 """
 
 from physlib.compiling import announced, helper, lean_kernel
+from physlib.rigid.constraints import JOINT_FREQUENCY
 from physlib.rigid.integration import wake
 from physlib.rigid.islands import find_islands
 from physlib.rigid.layout import NO_BATCH, Workspace, bundle_contacts, list_members
@@ -16,9 +17,9 @@ SLOW_TURN = 0.001  # rad in a step: on something that turns less, friction creep
 
 @announced("the rigid-body solver")
 @lean_kernel
-def plan(state: State, work: Workspace, dt: float) -> int:
-    """Make the batches for a step of ``dt``. Returns how many constraints they need room for."""
-    find_islands(state, work)
+def plan(state: State, work: Workspace, span: float, dt: float) -> int:
+    """Make the batches for ``span`` of a step ``dt``. Returns how many constraints they need room for."""
+    find_islands(state, work, span / dt)
     work.totals[0].batches = 0
     for i, body in enumerate(state.bodies):
         if body.kind != DYNAMIC:
@@ -27,7 +28,7 @@ def plan(state: State, work: Workspace, dt: float) -> int:
         if body.island == i:
             island.is_awake |= not state.settings.sleeping
             needs_solver = island.is_awake and island.points + island.joints > 0
-            island.batch = batch_for(state, work, island, dt) if needs_solver else NO_BATCH
+            island.batch = batch_for(state, work, island, span, dt) if needs_solver else NO_BATCH
         if body.asleep and island.is_awake:  # an island wakes as one
             wake(body)
         body.substeps_needed = island.substeps_needed
@@ -36,10 +37,12 @@ def plan(state: State, work: Workspace, dt: float) -> int:
 
 
 @helper
-def batch_for(state: State, work: Workspace, island: Island, dt: float) -> int:
+def batch_for(state: State, work: Workspace, island: Island, span: float, dt: float) -> int:
     """Add an island to the batch that suits it, and return that batch's number."""
     settings = state.settings
-    substeps = settings.substeps or substeps_for(island, dt)
+    substeps = settings.substeps or substeps_for(island, dt, span / dt)
+    if settings.substeps:
+        island.joint_frequency = JOINT_FREQUENCY * substeps / dt
     has_impact = island.approach_rate * dt / substeps > IMPACT_TRAVEL
     iterations = settings.iterations or iterations_for(island.points, has_impact)
     has_restitution = settings.restitution and island.has_restitution > 0

@@ -24,9 +24,6 @@ from physlib.compiling import helper, lean_kernel
 from physlib.rigid.constraints import (
     CONTACT_DAMPING_RATIO,
     CONTACT_FREQUENCY,
-    JOINT_DAMPING_RATIO,
-    JOINT_FREQUENCY,
-    RIGID,
     softness_of,
 )
 from physlib.rigid.contacts import (
@@ -95,12 +92,12 @@ def solve_batch(state: State, work: Workspace, batch: Batch, span: float, dt: fl
     usual_h = dt / batch.substeps
     has_joints = batch.last_joint > batch.first_joint
     contacts = contacts_of(work, batch)
-    prepare_contacts(state, contacts, h)
+    prepare_contacts(state, contacts, h, batch.substeps)
     if has_joints:
         prepare_joints(state, work, batch, h)
     for substep in range(number):
         take_substep(state, work, batch, contacts, substep, h, usual_h)
-    store_contact_forces(state, contacts, batch.has_impact > 0, h, usual_h)
+    store_contact_forces(state, contacts, batch.has_impact > 0, h, usual_h, span / dt)
     if has_joints:
         store_joint_forces(state, work, batch, h, usual_h)
     drive_all(state, work, batch, 0.0)  # back to the start, where the next batch expects them
@@ -119,8 +116,7 @@ def take_substep(
     """The six stages at the top of this file."""
     bodies = state.bodies
     has_joints = batch.last_joint > batch.first_joint
-    contact_softness = softness_of(CONTACT_FREQUENCY / usual_h, CONTACT_DAMPING_RATIO, h)
-    joint_softness = softness_of(JOINT_FREQUENCY / usual_h, JOINT_DAMPING_RATIO, h)
+    softness = softness_of(CONTACT_FREQUENCY / usual_h, CONTACT_DAMPING_RATIO, h)
     if batch.has_restitution:
         apply_restitution(state, work, batch, contacts, h)
     integrate_velocities(state, work, batch, h)
@@ -136,8 +132,8 @@ def take_substep(
 
     for _ in range(batch.iterations):
         if has_joints:
-            solve_joints(state, work, batch, joint_softness, h)
-        solve_contacts(bodies, contacts, contact_softness, h)
+            solve_joints(state, work, batch, h, False)
+        solve_contacts(bodies, contacts, softness, h)
 
     integrate_positions(state, work, batch, h)
     drive_all(state, work, batch, (substep + 1) * h)
@@ -146,7 +142,7 @@ def take_substep(
 
     if has_joints:
         update_joints(state, work, batch)
-        solve_joints(state, work, batch, RIGID, h)
+        solve_joints(state, work, batch, h, True)
     for iteration in range(batch.iterations):
         if batch.has_rolling_friction:
             relax_rolling(state, contacts, h)

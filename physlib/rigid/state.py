@@ -20,6 +20,7 @@ from physlib.compiling.records import Index, Record, Records, WideRecord
 from physlib.geometry.bvh import Tree
 from physlib.geometry.manifold_points import max_manifold_points
 from physlib.geometry.proxies import ShapeTables
+from physlib.rigid.constraints import Softness
 from physlib.rotations import InverseInertia, InverseInertiaMatrix, Rotation
 from physlib.vectors import AnyVector, Spin
 
@@ -49,7 +50,7 @@ class BodyState(Record):
     kind: Index
     asleep: Index
     island: Index  # the number of its island's root
-    is_supported: Index  # whether it touched anything in the last step
+    scenery_near: Index  # how many of its contacts are with parts of a surface: see ``seams.py``
     pull: float  # the length of its acceleration (m/s²)
     turn_travel: float  # the farthest that turning moved a point of it in the last step (m)
     turn_speed: float  # the fastest that turning moves one now (m/s)
@@ -112,6 +113,7 @@ class Contact(Record):
     load: float  # that force / (effective mass × min_extent), at its most loaded point (1/s²)
     part_a: Index
     part_b: Index
+    depth: float  # of its deepest point, when the manifold was found (m)
     colour: int  # see ``layout.py``
     rolling_torque: Spin  # from rolling friction, at the end of the last step (N·m)
 
@@ -184,7 +186,9 @@ class JointState(Record):
     upper_limit: float
     motor_speed: float  # rad/s or m/s
     motor_strength: float  # the most that the motor can exert (N·m or N)
+    frequency: float  # ω of the springs that its rows are (rad/s)
     load: float  # as a contact's, but over the length of the link (1/s²)
+    strain: float  # its error, over the most that is allowed
 
 
 class JacobianRow(Record):
@@ -203,6 +207,7 @@ class JacobianRow(Record):
     error: float  # C
     centripetal: float  # the d²C/dt² that the bodies would have even at steady velocities
     kind: int
+    softness: Softness
     force: float  # at the end of the last step, for warm starting
     impulse: float  # the Lagrange multiplier λ, accumulated over one substep
     delta_impulse: float  # what the present iteration adds to it
@@ -219,6 +224,7 @@ class Island(Record):
     is_awake: Index
     is_grounded: Index  # whether a static or a driven body holds it
     is_driven: Index  # whether a driven one does
+    is_hung: Index  # whether one holds it by a joint
     has_restitution: Index
     has_rolling_friction: Index
     batch: int  # the number of the one that solves it, or ``NO_BATCH``
@@ -228,13 +234,15 @@ class Island(Record):
     own_loads: float  # Σ pull / min_extent (1/s²)
     top_spin: float  # of any body that is not a ball (rad/s)
     substeps_needed: float  # the most that any body remembers
-    approach_rate: float  # the greatest approach speed / min_extent (1/s)
+    top_swing: float  # the quickest that a joint's arm turns (rad/s)
+    approach_rate: float  # the greatest approach speed / min_extent (1/s), or ∞ for a deep overlap
     loads: float  # Σ load over its contacts
     squared_loads: float
     path_load: float  # Σ load × (the fraction of the island that the contact carries)²
     linked_mass: float  # Σ the lighter mass over its joints (kg)
     joint_load: float  # the greatest of its joints'
     own_joint_load: float  # what that would be if each link carried only itself
+    joint_frequency: float  # what its joints are to have (rad/s)
     spring_frequency: float  # that of its quickest spring (rad/s)
     size: float  # the largest ``bounding_radius`` (m)
     still_time: float  # the least of its bodies'
@@ -309,3 +317,9 @@ def rows_of(state: State, joint: JointState) -> Records[JacobianRow]:
 def relative_velocity(a: BodyState, b: BodyState, arm_a: AnyVector, arm_b: AnyVector) -> AnyVector:
     """That of a point of b, as seen from a point of a (m/s). Each point moves at v + ω × r."""
     return b.velocity + b.spin.cross(arm_b) - a.velocity - a.spin.cross(arm_a)
+
+
+@helper
+def is_scenery(body: BodyState) -> bool:
+    """May its parts be laid side by side with others, to make one surface?"""
+    return body.kind != DYNAMIC or body.last_part > body.first_part + 1

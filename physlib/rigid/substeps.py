@@ -29,52 +29,75 @@ BUDGET = 65_536  # substeps × bodies, beyond that
 OWN_SAG = 0.0014  # under a body's own weight. Four substeps do for bodies of a quarter of a metre.
 CONTACT_SAG = 0.1  # in a pile
 PATH_SAG = 0.005  # added up along a path that carries the whole island, as in a tower or an arch
-JOINT_SAG = 0.001
+JOINT_SAG = 0.001  # foreseen, with all the weight hanging still
+CHAIN_SAG = 2e-5  # the same for a hanging chain, but counting each link's weight alike
+JOINT_STRETCH = 0.01  # measured
+JOINT_BEND = 0.002  # rad, likewise
 
 MAX_TURN = 0.25  # rad, that a body may turn in a substep
+MAX_SWING = 0.02  # rad, that a joint's arm may.
 SPRING_PHASE = 0.05  # rad, of a spring's vibration in a substep
 SWINGING_SUBSTEPS = 16  # what a small island with joints gets at least
 SWINGING_BUDGET = 400  # substeps × bodies, so an island of over 25 bodies gets fewer than that
 SPARE_SUBSTEPS = 1.15  # a count falls only while it is more than this many times the need
-SUBSTEP_DECAY = 0.98  # and then by this factor in each step
+DECAY = 0.02  # and then by this fraction in each step
+GROWTH = 0.3  # the most that a measured load raises it by in a step
 IMPACT_TRAVEL = 0.001  # of min_extent: a pair that closes by more in a substep is an impact
 IMPACT_BUDGET = 24  # an impact gets about this many iterations, over √(the number of points)
 MAX_IMPACT_ITERATIONS = 12
 
 
 @helper
-def substeps_for(island: Island, dt: float) -> int:
-    """The count for a step of ``dt``. It also updates the island's ``substeps_needed``.
+def substeps_for(island: Island, dt: float, steps: float) -> int:
+    """The count for a step of ``dt``, of which this fraction is about to be taken.
 
-    That rises at once, but falls slowly, and only while it is well above the need. Otherwise a stack
-    near a threshold would go from stiff to soft and back, and bounce for ever.
+    It also sets the island's ``joint_frequency`` and its ``substeps_needed``. That rises over a few
+    steps, so that a blow, which is soon over, stiffens nothing much. It falls slowly, and only while
+    it is well above the need, or a stack near a threshold would go from stiff to soft for ever.
     """
-    needed = min(measured_substeps(island, dt), max(BUDGET / island.bodies, AMPLE_SUBSTEPS))
+    most = min(max(BUDGET / island.bodies, AMPLE_SUBSTEPS), MAX_SUBSTEPS)
+    for_masses = min(substeps_for_masses(island, dt), AMPLE_SUBSTEPS)
+    for_masses = max(for_masses, min(substeps_for_chain(island, dt), most / 4))
+    foreseen = max(for_masses, min(substeps_for_motion(island, dt), most))
+    before = max(island.substeps_needed, foreseen, MIN_SUBSTEPS)
+    needed = min(substeps_for_loads(island, dt), before * (1 + GROWTH * steps), most)
+    needed = max(needed, foreseen)
     if island.substeps_needed > SPARE_SUBSTEPS * needed:
-        island.substeps_needed *= SUBSTEP_DECAY
-    island.substeps_needed = min(max(needed, island.substeps_needed), MAX_SUBSTEPS)
-    foreseen = min(foreseen_substeps(island, dt), AMPLE_SUBSTEPS)
-    return rounded_up(max(island.substeps_needed, foreseen))
+        island.substeps_needed *= 1 - DECAY * steps
+    island.substeps_needed = max(needed, island.substeps_needed)
+
+    # The joints do not stiffen with the count. Stiffening a stretched spring would pump energy in.
+    for_joints = min(
+        max(island.joint_frequency * dt / JOINT_FREQUENCY, rounded_up(for_masses)), most
+    )
+    island.joint_frequency = for_joints * JOINT_FREQUENCY / dt
+    return rounded_up(max(island.substeps_needed, for_joints - 1e-6))
 
 
 @helper
-def measured_substeps(island: Island, dt: float) -> float:
-    """What the last step's loads, and the present spins, call for.
+def substeps_for_loads(island: Island, dt: float) -> float:
+    """What the last step's loads call for.
 
     A pile's load is Σ load² / Σ load, a mean in which the heavily loaded contacts count most. That
     would not do for a tower, whose small sags add up and let it buckle. So the path load is the sum
     over the contacts, each weighted by the square of the fraction of the island that it carries.
+    A link under a great pull quivers at √load, as a guitar's string does, and that must be followed.
     """
     pile_load = island.squared_loads / island.loads if island.loads > 0 else 0.0
-    own_load = island.own_loads / island.bodies
-    squared = max(own_load / OWN_SAG, pile_load / CONTACT_SAG, island.path_load / PATH_SAG)
-    for_contacts = math.sqrt(squared) / CONTACT_FREQUENCY
-    for_joints = math.sqrt(island.joint_load / JOINT_SAG) / JOINT_FREQUENCY
-    return dt * max(for_contacts, for_joints, island.top_spin / MAX_TURN)
+    path_load = island.path_load if island.is_grounded else 0.0
+    frequency = math.sqrt(max(pile_load / CONTACT_SAG, path_load / PATH_SAG))
+    return dt * max(frequency / CONTACT_FREQUENCY, math.sqrt(island.joint_load) / MAX_TURN)
 
 
 @helper
-def foreseen_substeps(island: Island, dt: float) -> float:
+def substeps_for_motion(island: Island, dt: float) -> float:
+    """Small things fall through their own size sooner, and whatever turns fast must be followed."""
+    for_size = math.sqrt(island.own_loads / island.bodies / OWN_SAG) / CONTACT_FREQUENCY
+    return dt * max(for_size, island.top_spin / MAX_TURN, island.top_swing / MAX_SWING)
+
+
+@helper
+def substeps_for_masses(island: Island, dt: float) -> float:
     """A mass ratio of r needs about 2√r substeps.
 
     The lightest body may have to carry the heaviest, and a whole chain besides. So each joint
@@ -87,6 +110,21 @@ def foreseen_substeps(island: Island, dt: float) -> float:
     # A small island with joints gets more still. That is cheap, and keeps its energy true.
     for_swinging = min(SWINGING_SUBSTEPS, SWINGING_BUDGET / island.bodies) if island.joints else 0.0
     return max(for_masses, for_swinging, dt * island.spring_frequency / SPRING_PHASE)
+
+
+@helper
+def substeps_for_chain(island: Island, dt: float) -> float:
+    """What hangs from a hook may swing for ever, and a whip drains it through every soft link."""
+    load = island.own_joint_load * island.joints if island.is_hung else 0.0
+    return dt * math.sqrt(load / CHAIN_SAG) / JOINT_FREQUENCY
+
+
+@helper
+def frequency_for(joint: JointState, steps: float) -> float:
+    """A joint that is strained stiffens a little in each step, and one at ease softens (rad/s)."""
+    if joint.strain > 1:
+        return joint.frequency * (1 + min(math.sqrt(joint.strain) - 1, GROWTH) * steps)
+    return joint.frequency * (1 - DECAY * steps if joint.strain < 0.25 else 1.0)
 
 
 @helper

@@ -129,7 +129,7 @@ def test_bodies_that_all_lie_on_each_other_are_refused_by_name():
     world, shape = rigid.World(), ball(2)
     for _ in range(1100):
         world.add(shape)
-    with pytest.raises(ValueError, match="604,450 pairs of the 1,100 bodies.*one position"):
+    with pytest.raises(ValueError, match="over 522,000 pairs of the 1,100 bodies.*one position"):
         world.step()
 
 
