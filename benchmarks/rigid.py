@@ -39,11 +39,14 @@ def cubes(across=7, count=500):
     return [Thing(*wall, 0.5, True) for wall in walls] + boxes
 
 
-def boxes(across=30, up=30):
+def boxes(across=31, up=30):
     """Boxes of three sizes, dropped into a bin in 2D."""
     sizes = (0.4, 0.4), (0.5, 0.3), (0.3, 0.45)
     things = circles(across, up)
-    return things[:3] + [t._replace(size=sizes[k % 3]) for k, t in enumerate(things[3:])]
+    shifts = [(0.2 * (k // across % 2), 0) for k in range(across * up)]  # or they would be towers
+    places = np.add([thing.position for thing in things[3:]], shifts).tolist()
+    staggered = [t._replace(position=tuple(at)) for t, at in zip(things[3:], places, strict=True)]
+    return things[:3] + [t._replace(size=sizes[k % 3]) for k, t in enumerate(staggered)]
 
 
 def spheres(across=10, count=2000):
@@ -132,7 +135,7 @@ RUNS = {
     ),
     "others": lambda: (
         compare("A pyramid of 40 rows", pyramid(40), 300, FLAT),
-        compare("900 boxes", boxes(), 600, FLAT),
+        compare("930 boxes", boxes(), 600, FLAT),
         compare("1,500 circles, 75 deep", circles(20, 75), 600, FLAT),
         compare("2,000 cubes", cubes(14, 2000), 300, SOLID),
         compare("2,000 spheres", spheres(), 300, SOLID),

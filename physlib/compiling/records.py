@@ -47,12 +47,19 @@ class Record:
         fields = get_type_hints(cls, include_extras=True).items()
         choices = {name: getattr(kind, "__metadata__", (kind, kind)) for name, kind in fields}
         kinds = {name: pair[dimensions - 2] for name, pair in choices.items()}
+        if issubclass(cls, AlignedRecord):
+            words = -(_record_type(False, **kinds).itemsize + CACHE_LINE) % (2 * CACHE_LINE) // 8
+            kinds |= {f"padding{word}": int for word in range(words)}
         return _record_type(issubclass(cls, WideRecord) and WIDTH > 1, **kinds)
 
     @classmethod
     def zeros(cls, count: int, dimensions: int = 3) -> Records[Self]:
         """An array of so many."""
         return np.zeros(count, cls.dtype(dimensions))
+
+
+class AlignedRecord(Record):
+    """It fills an odd number of cache lines, so an array of them spreads over the whole cache."""
 
 
 class WideRecord(Record):

@@ -28,7 +28,7 @@ from physlib.geometry.clipping import (
     reference_face,
 )
 from physlib.geometry.gjk import MinkowskiDifference, cores_apart, gjk
-from physlib.geometry.manifold_points import ManifoldBuffers, one_point
+from physlib.geometry.manifold_points import ManifoldBuffers, least_gap, one_point
 from physlib.geometry.proxies import Proxy, ShapeTables, seen_from
 from physlib.geometry.sat import EdgeQuery, gap_along, query_edges, query_faces
 from physlib.vectors import AnyVector, length
@@ -158,15 +158,20 @@ def manifold_by_sat(
         use_b = of_b.swept_gap > of_a.swept_gap + tie
         face = of_b.swept_face if use_b else of_a.swept_face
     else:
-        edges = query_edges(tables, a.shape, b_in_a)
-        if edges.gap > max(of_a.gap, of_b.gap) + EDGE_TIES * tie:
-            return edge_manifold(tables, a, b, edges, max_gap, buffers)
         use_b = of_b.gap > of_a.gap + tie
         face = of_b.face if use_b else of_a.face
     if face < 0:  # neither shape has any
         return across_cores(tables, a, b), UNDECIDED
     normal, count = face_manifold(tables, a, b, face, use_b, max_gap, buffers)
-    return normal, count if count > 0 or grazing else UNDECIDED
+    if grazing:
+        return normal, count
+    # No axis can have a wider gap than two real points have. So edges are slow, and seldom needed.
+    to_beat = max(of_a.gap, of_b.gap) + EDGE_TIES * tie
+    if not -lookahead.slop < least_gap(buffers, count) <= to_beat:
+        edges = query_edges(tables, a.shape, b_in_a)
+        if edges.gap > to_beat:
+            return edge_manifold(tables, a, b, edges, max_gap, buffers)
+    return normal, count if count > 0 else UNDECIDED
 
 
 @helper
@@ -226,6 +231,8 @@ def manifold_by_gjk(
             # Measure the gap along the new normal, but claim no more overlap than there is.
             gap = max(-b_to_a.dot(normal) - radii, min(gap, 0.0))
     halfway = on_a + normal * (a.shape.radius + gap / 2)
+    if b.shape.radius > a.shape.radius:  # a normal must pass through a round shape's core
+        halfway = on_a - b_to_a - normal * (b.shape.radius + gap / 2)
     if a.shape.max_extent > 0 and b.shape.max_extent > 0:  # neither is a ball
         count = points_along_capsule(tables, a, b, normal, max_gap, buffers)
         if count > 1:

@@ -94,3 +94,12 @@ def reduce_points(points: Records[ManifoldPoint], count: int, normal: AnyVector)
             swap(points, deepest_kept, deepest)
             break
     return MAX_POINTS
+
+
+@helper
+def least_gap(buffers: ManifoldBuffers, count: int) -> float:
+    """That of a manifold's deepest point (m), or infinity if it has none."""
+    least = math.inf
+    for point in buffers.points[:count]:
+        least = min(least, point.gap)
+    return least

@@ -117,6 +117,15 @@ def local_support(tables: ShapeTables, core: Core, direction: AnyVector) -> AnyV
 
 
 @helper
+def least_projection(tables: ShapeTables, core: Core, axis: AnyVector) -> float:
+    """How far the support point against an axis lies along it. That is quicker than finding it."""
+    least = math.inf
+    for vertex in tables.vertices[core.first_vertex : core.last_vertex]:
+        least = min(least, vertex.point.dot(axis))
+    return least
+
+
+@helper
 def support(tables: ShapeTables, proxy: Proxy, direction: AnyVector) -> AnyVector:
     """The support point in the world's frame. This is all that GJK ever asks of a shape."""
     vertex = local_support(tables, proxy.shape, proxy.rotation.inverse().rotate(direction))

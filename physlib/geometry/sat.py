@@ -14,7 +14,7 @@ import math
 from typing import NamedTuple
 
 from physlib.compiling import helper
-from physlib.geometry.proxies import Core, Proxy, ShapeTables, local_support, support
+from physlib.geometry.proxies import Core, Proxy, ShapeTables, least_projection, support
 from physlib.vectors import AnyVector, length
 
 MIN_SINE_SQUARED = 1e-16  # of the angle between two edges. With less, they count as parallel.
@@ -64,7 +64,7 @@ def query_faces(
         # This core's projection ends at the face. The other's begins at a support point.
         normal = tables.faces[i].normal
         axis = to_other.rotate(normal)
-        lowest = local_support(tables, other.shape, -axis).dot(axis) + normal.dot(other.position)
+        lowest = least_projection(tables, other.shape, axis) + normal.dot(other.position)
         gap = lowest - tables.faces[i].offset - core.radius - other.shape.radius
         if gap > widest:
             widest = gap

@@ -14,8 +14,6 @@ In each function, A is the part and B is the other shape.
 Source: Catto, "Ghost Collisions" (2020).
 """
 
-import math
-
 from physlib.compiling import helper
 from physlib.geometry.clipping import NO_FACE
 from physlib.geometry.manifold import face_manifold
@@ -99,11 +97,3 @@ def plane_manifold(
         halfway = support(tables, b, -normal) - normal * (b.shape.radius + gap / 2)
         count = one_point(buffers, halfway, gap)
     return normal, count
-
-
-@helper
-def least_gap(buffers: ManifoldBuffers, count: int) -> float:
-    least = math.inf
-    for point in buffers.points[:count]:
-        least = min(least, point.gap)
-    return least

@@ -19,7 +19,7 @@ from physlib.geometry import bvh
 from physlib.geometry.manifold_points import max_manifold_points
 from physlib.motion import BLOWN_UP
 from physlib.rigid.filtering import PARTED, groups_collide, is_ignored_pair
-from physlib.rigid.state import DRIVEN, DYNAMIC, STATIC, BodyState, Contact, Part, State
+from physlib.rigid.state import DRIVEN, DYNAMIC, STATIC, BodyState, Contact, Part, State, is_scenery
 from physlib.vectors import AnyVector, length
 
 SLOP = 0.02  # an overlap too small to matter, as a fraction of a part's min_extent
@@ -188,8 +188,9 @@ def begin_contact(state: State, contact: Contact, one: int, other: int) -> None:
     contact.min_extent = min(shapes[part_a.shape].min_extent, shapes[part_b.shape].min_extent)
     contact.is_ignored = is_ignored_pair(state.ignored_pairs, contact.a, contact.b)
     contact.point_count = contact.was_touching = contact.colour = 0
-    contact.approach_speed = contact.impulse = contact.lasting_force = 0.0
+    contact.approach_speed = contact.impulse = contact.carried = 0.0
     contact.load = contact.depth = 0.0
+    contact.has_scenery = is_scenery(state.bodies[contact.a]) or is_scenery(state.bodies[contact.b])
     contact.normal = state.gravity.up()
     contact.rolling_torque *= 0.0
     contact.leeway = -math.inf  # so that the narrow phase looks at it

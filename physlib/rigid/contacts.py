@@ -121,9 +121,12 @@ def solve_friction(
     of_a = velocities.linear_a + velocities.angular_a.cross(constraint.arm_a)
     of_b = velocities.linear_b + velocities.angular_b.cross(constraint.arm_b)
     velocity = of_b - of_a
-    sliding = velocity - manifold.normal * manifold.normal.dot(velocity)
-    accumulated = constraint.friction_impulse - sliding * constraint.tangent_mass
     limit = manifold.friction * normal_impulse
+    accumulated = constraint.friction_impulse - velocity * constraint.tangent_mass
+    if len(velocity) == 2:  # the surface is a line, so this needs no square root
+        tangent = manifold.normal.normal_with(manifold.normal)
+        return tangent * greatest(least(accumulated.dot(tangent), limit), -limit)
+    accumulated -= manifold.normal * manifold.normal.dot(accumulated)
     return accumulated * least(limit / (root(accumulated.dot(accumulated)) + TINY), 1.0)
 
 
@@ -322,5 +325,5 @@ def store_contact_forces(
             lasting_force += lasting
             load = greatest(load, lasting / (constraint.effective_mass * min_extent + TINY))
         contact.impulse = impulse
-        contact.lasting_force = lasting_force
+        contact.carried = lasting_force * greatest(manifold.inverse_mass_a, manifold.inverse_mass_b)
         contact.load = load * steps

@@ -77,7 +77,9 @@ def integrate_position(body: BodyState, move: AnyVector, h: float, gyroscopic: b
     body.delta_position += move
     body.delta_rotation += body.spin * h
     if gyroscopic:  # it keeps its angular momentum, and not its spin
-        body.rotation, body.spin = body.local_inverse_inertia.coast(body.rotation, body.spin, h)
+        body.rotation, spin = body.local_inverse_inertia.coast(body.rotation, body.spin, h)
+        body.free_spin += spin - body.spin  # no impulse did that
+        body.spin = spin
     else:
         body.rotation = body.rotation.turned(body.spin * h)
 

@@ -15,8 +15,9 @@ import numpy as np
 
 from physlib.compiling import helper
 from physlib.compiling.on_demand import on_demand
+from physlib.compiling.records import Index
 from physlib.rigid.jacobians import anchors_of, inverse_mass_of
-from physlib.rigid.layout import Workspace, colour_and_list, island_of
+from physlib.rigid.layout import NO_ISLAND, Workspace, colour_and_list, island_of
 from physlib.rigid.state import (
     DRIVEN,
     DYNAMIC,
@@ -30,7 +31,7 @@ from physlib.rigid.state import (
 )
 from physlib.rigid.substeps import frequency_for, link_length
 from physlib.union_find import root_of
-from physlib.vectors import length
+from physlib.vectors import AnyVector, direction, length
 
 DEEP_OVERLAP = 0.04  # of min_extent: a deeper overlap counts as an impact
 
@@ -41,43 +42,44 @@ def find_islands(state: State, work: Workspace, steps: float) -> None:
 
     ``steps`` is the fraction of a whole step that is about to be taken.
     """
+    parents = work.parents
+    down = direction(state.gravity)
     for i, body in enumerate(state.bodies):
-        work.parents[i] = i
-        work.colours[i] = 0
-        body.scenery_near = 0
-    for contact in state.contacts:
-        if contact.point_count:
-            unite(state, work, contact.a, contact.b)
-        a = state.bodies[contact.a]
-        b = state.bodies[contact.b]
-        a.scenery_near += is_scenery(b)
-        b.scenery_near += is_scenery(a)
-    for joint in state.joints:
-        unite(state, work, joint.a, joint.b)
-
-    for i, body in enumerate(state.bodies):
-        if body.kind == DYNAMIC:
-            body.island = root_of(work.parents, i)
-            if body.island == i:  # a root is its island's first body
-                clear(work.islands[i])
-            add_body(work.islands[body.island], body)
+        parents[i] = i if body.kind == DYNAMIC else NO_ISLAND
+        work.colours[i] = body.scenery_near = 0
     work.totals[0].listed = work.totals[0].colours = 0
     for c, contact in enumerate(state.contacts):
         if contact.point_count:
-            root = island_of(state, contact.a, contact.b)
-            add_contact(state, work.islands[root], contact)
-            colour_and_list(state, work, c, root)
+            unite(parents, contact.a, contact.b)
+            colour_and_list(work, contact, c)
+        if contact.has_scenery:
+            state.bodies[contact.a].scenery_near += is_scenery(state.bodies[contact.b])
+            state.bodies[contact.b].scenery_near += is_scenery(state.bodies[contact.a])
+    for joint in state.joints:
+        unite(parents, Index(joint.a), Index(joint.b))
+
+    for i, body in enumerate(state.bodies):
+        if body.kind == DYNAMIC:
+            body.island = parents[i] = parents[parents[i]]  # a parent comes first, and has its root
+            if body.island == i:
+                clear(work.islands[i])
+            add_body(work.islands[body.island], body, down)
+    for listed in work.listed[: work.totals[0].listed]:
+        contact = state.contacts[listed.contact]
+        listed.island = max(parents[contact.a], parents[contact.b])  # the ground's is less than any
+        add_contact(state, work.islands[listed.island], contact, down)
     if len(state.joints):
         add_joints(state, work, steps)
 
 
 @helper
-def unite(state: State, work: Workspace, a: int, b: int) -> None:
+def unite(parents: np.ndarray, a: int, b: int) -> None:
     """The ground unites nothing, or the whole world would be one island."""
-    if min(state.bodies[a].kind, state.bodies[b].kind) == DYNAMIC:
-        root_a = root_of(work.parents, np.int64(a))
-        root_b = root_of(work.parents, np.int64(b))
-        work.parents[max(root_a, root_b)] = min(root_a, root_b)
+    if parents[a] != parents[b] and min(parents[a], parents[b]) != NO_ISLAND:
+        root_a = root_of(parents, parents[a])
+        root_b = root_of(parents, parents[b])
+        root = min(root_a, root_b)
+        parents[a] = parents[b] = parents[max(root_a, root_b)] = root
 
 
 @helper
@@ -85,47 +87,59 @@ def clear(island: Island) -> None:
     island.bodies = island.points = island.joints = 0
     island.is_awake = island.is_grounded = island.is_driven = island.is_hung = False
     island.has_restitution = island.has_rolling_friction = False
-    island.least_inverse_mass = island.still_time = island.last_drift = math.inf
+    island.least_inverse_mass = island.still_time = island.last_drift = island.lowest = math.inf
+    island.highest = -math.inf
     island.most_inverse_mass = island.linked_mass = island.size = island.drift = 0.0
     island.pulls = island.own_loads = island.top_spin = island.substeps_needed = 0.0
-    island.approach_rate = island.loads = island.squared_loads = island.path_load = 0.0
+    island.approach_rate = island.loads = island.squared_loads = 0.0
+    island.path_loads = island.thrust_loads = island.most_carried = island.ground_carried = 0.0
     island.joint_load = island.own_joint_load = island.top_swing = 0.0
     island.joint_frequency = island.spring_frequency = 0.0
 
 
 @helper
-def add_body(island: Island, body: BodyState) -> None:
+def add_body(island: Island, body: BodyState, down: AnyVector) -> None:
     island.bodies += 1
     island.is_awake |= not body.asleep
     island.least_inverse_mass = min(island.least_inverse_mass, body.inverse_mass)
     island.most_inverse_mass = max(island.most_inverse_mass, body.inverse_mass)
+    add_material(island, body)
     island.pulls += body.pull
     island.own_loads += body.pull / body.min_extent
     island.size = max(island.size, body.bounding_radius)
     island.substeps_needed = max(island.substeps_needed, body.substeps_needed)
     if body.max_extent > 0:
         island.top_spin = max(island.top_spin, length(body.spin))
+        island.lowest = min(island.lowest, -body.position.dot(down))
+        island.highest = max(island.highest, -body.position.dot(down))
 
 
 @helper
-def add_contact(state: State, island: Island, contact: Contact) -> None:
-    a = state.bodies[contact.a]
-    b = state.bodies[contact.b]
+def add_contact(state: State, island: Island, contact: Contact, down: AnyVector) -> None:
     island.points += contact.point_count
-    island.has_restitution |= a.restitution + b.restitution > 0
-    island.has_rolling_friction |= a.rolling_friction + b.rolling_friction > 0
     if contact.approach_speed > island.approach_rate * contact.min_extent:
         island.approach_rate = contact.approach_speed / contact.min_extent
-    if contact.depth > DEEP_OVERLAP * contact.min_extent:
+    if island.approach_rate < math.inf and contact.depth > DEEP_OVERLAP * contact.min_extent:
         island.approach_rate = math.inf
     island.loads += contact.load
     island.squared_loads += contact.load**2
-    # In pulls, this is the weight of as many bodies as the contact holds up.
-    carried = contact.lasting_force * max(a.inverse_mass, b.inverse_mass)
-    fraction = carried / island.pulls if carried < island.pulls else 1.0
-    island.path_load += contact.load * fraction**2
-    if min(a.kind, b.kind) != DYNAMIC:
-        add_ground(island, a if a.kind != DYNAMIC else b)
+    if contact.point_count > 1:
+        path_load = contact.load * contact.carried**3
+        island.path_loads += path_load
+        island.thrust_loads += path_load * (1 - contact.normal.dot(down) ** 2)
+    island.most_carried = max(island.most_carried, contact.carried)
+    if contact.has_scenery:
+        for body in state.bodies[contact.a], state.bodies[contact.b]:
+            if body.kind != DYNAMIC:
+                island.ground_carried += contact.carried
+                add_material(island, body)
+                add_ground(island, body)
+
+
+@helper
+def add_material(island: Island, body: BodyState) -> None:
+    island.has_restitution |= body.restitution > 0
+    island.has_rolling_friction |= body.rolling_friction > 0
 
 
 @helper

@@ -24,6 +24,7 @@ from physlib.rigid.state import (
     DYNAMIC,
     EQUALITY,
     Batch,
+    Contact,
     ContactConstraint,
     Island,
     JacobianRow,
@@ -32,8 +33,8 @@ from physlib.rigid.state import (
 )
 from physlib.vectors import AnyVector, Spin
 
-NO_BATCH = -1
-MAX_BATCHES = 2400  # more than there are different ways to take a step
+NO_ISLAND = NO_BATCH = -1
+MAX_BATCHES = 4400  # more than there are different ways to take a step
 OVERFLOW = 62  # the colour of a contact whose bodies have all the others. It is bundled alone.
 MAX_JOINT_BLOCK = 6  # the rows with C = 0 that one joint may have, as a weld has in 3D
 
@@ -52,6 +53,7 @@ class Listed(Record):
     island: Index
     colour: Index
     point_count: Index
+    key: Index
 
 
 class BounceRow(Record):
@@ -90,7 +92,7 @@ class Workspace(NamedTuple):
     manifolds: Records[Manifold]  # these two hold only the batch that is being solved
     constraints: Records[ContactConstraint]
     totals: Records[Totals]
-    parents: np.ndarray  # of each body, for union-find
+    parents: np.ndarray  # of each body, for union-find, or ``NO_ISLAND`` if it is not dynamic
     islands: Records[Island]  # at the number of each one's root
     batches: Records[Batch]
     bodies: np.ndarray  # their numbers, batch after batch
@@ -150,21 +152,21 @@ def island_of(state: State, a: int, b: int) -> int:
 
 
 @helper
-def colour_and_list(state: State, work: Workspace, c: int, island: int) -> None:
+def colour_and_list(work: Workspace, contact: Contact, c: int) -> None:
     """A contact keeps its colour if it can, since a changing order would keep a pile trembling."""
-    contact = state.contacts[c]
     taken = work.colours[contact.a] | work.colours[contact.b]
-    if taken >> contact.colour & 1 or contact.colour == OVERFLOW:
-        contact.colour = 0
-        while taken >> contact.colour & 1 and contact.colour < OVERFLOW:
-            contact.colour += 1
-    for body in contact.a, contact.b:
-        work.colours[body] |= (state.bodies[body].kind == DYNAMIC) << contact.colour
+    colour = np.int64(contact.colour)
+    if taken >> colour & 1 or colour == OVERFLOW:
+        colour = 0
+        while taken >> colour & 1 and colour < OVERFLOW:
+            colour += 1
+        contact.colour = colour
+    work.colours[contact.a] |= (work.parents[contact.a] != NO_ISLAND) << colour
+    work.colours[contact.b] |= (work.parents[contact.b] != NO_ISLAND) << colour
     totals = work.totals[0]
     totals.colours = max(totals.colours, contact.colour + 1)
     listed = work.listed[totals.listed]
     listed.contact = c
-    listed.island = island
     listed.colour = contact.colour
     listed.point_count = contact.point_count
     totals.listed += 1
@@ -178,14 +180,14 @@ def sort_contacts(work: Workspace, points_each: int) -> None:
     for key in range(len(starts)):
         starts[key] = 0
     for listed in work.listed[: totals.listed]:
-        starts[key_of(work, listed, points_each)] += 1
+        listed.key = key_of(work, listed, points_each)
+        starts[listed.key] += 1
     start = 0
     for key in range(len(starts)):
         starts[key], start = start, start + starts[key]
     for listed in work.listed[: totals.listed]:
-        key = key_of(work, listed, points_each)
-        work.in_order[starts[key]] = listed.contact
-        starts[key] += 1
+        work.in_order[starts[listed.key]] = listed.contact
+        starts[listed.key] += 1
 
 
 @helper

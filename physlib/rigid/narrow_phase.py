@@ -24,13 +24,12 @@ from physlib.compiling import helper, lean_kernel
 from physlib.compiling.on_demand import on_demand
 from physlib.geometry.clipping import NO_FACE
 from physlib.geometry.manifold import Lookahead, find_manifold, speculative_distance
-from physlib.geometry.manifold_points import ManifoldBuffers
+from physlib.geometry.manifold_points import ManifoldBuffers, least_gap
 from physlib.geometry.proxies import ShapeTables, proxy_of
 from physlib.geometry.sat import gap_along
 from physlib.geometry.seams import (
     face_gap,
     is_real_normal,
-    least_gap,
     plane_manifold,
     skimmed_face,
 )
@@ -55,7 +54,7 @@ from physlib.rigid.state import (
 from physlib.vectors import length
 
 MAX_ADVANCES = 64  # steps of conservative advancement
-REUSE_TRAVEL = 0.004  # a pair that moves less than this fraction of min_extent keeps its manifold
+REUSE_TRAVEL = 0.008  # a pair that moves less than this fraction of min_extent keeps its manifold
 FAST_TRAVEL = 0.5  # one that moves more than this fraction needs a time of impact
 TOUCHING_GAP = 0.02  # a gap below this fraction of the slop counts as touching
 SKIMMING_DEPTH = 0.25  # of min_extent: the farthest below a face that it still turns a slider

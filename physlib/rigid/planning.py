@@ -47,12 +47,15 @@ def batch_for(state: State, work: Workspace, island: Island, span: float, dt: fl
     iterations = settings.iterations or iterations_for(island.points, has_impact)
     has_restitution = settings.restitution and island.has_restitution > 0
     has_turning = island.is_driven + island.joints > 0 and island.top_spin * dt > SLOW_TURN
-    wanted = substeps, iterations, int(has_impact), int(has_restitution), int(has_turning)
+    is_plain = not (island.joints or has_restitution or has_turning or island.has_rolling_friction)
+    is_plain &= settings.warm_starting
+    flags = int(has_impact), int(has_restitution), int(has_turning), int(is_plain)
+    wanted = substeps, iterations, *flags
 
     number = 0
     while number < work.totals[0].batches:
         batch = work.batches[number]
-        found = batch.has_impact, batch.has_restitution, batch.has_turning
+        found = batch.has_impact, batch.has_restitution, batch.has_turning, batch.is_plain
         if (batch.substeps, batch.iterations, *found) == wanted:
             break
         number += 1
@@ -60,7 +63,7 @@ def batch_for(state: State, work: Workspace, island: Island, span: float, dt: fl
     if number == work.totals[0].batches:
         work.totals[0].batches += 1
         batch.substeps, batch.iterations = wanted[:2]
-        batch.has_impact, batch.has_restitution, batch.has_turning = wanted[2:]
+        batch.has_impact, batch.has_restitution, batch.has_turning, batch.is_plain = flags
         batch.has_rolling_friction = batch.is_driven = batch.last_body = batch.last_joint = 0
     batch.has_rolling_friction |= settings.friction and island.has_rolling_friction > 0
     batch.is_driven |= island.is_driven

@@ -2,8 +2,7 @@
 
 A slow body may be coming to rest, or it may be just setting off. So an island is *watched* for a
 quarter of a second at a time, to see how far its bodies *drift*, as a fraction of their size. It
-sleeps only if that is little, and less than in the watch before. A steady glide is never stopped,
-however slow, and a tremble that goes nowhere keeps nothing awake.
+sleeps only if that is little, and less than in the watch before. So a slow glide goes on, and a tremble that goes nowhere keeps nothing awake.
 """
 
 import math
@@ -15,8 +14,10 @@ from physlib.vectors import length
 
 WATCH = 0.25  # s, for bodies of up to a metre. Larger things move more slowly, as √size.
 LITTLE_DRIFT = 1e-3
-NO_DRIFT = 1e-6  # this little need not be dying away
-DYING_AWAY = 0.9  # the most that one watch's drift may be, over the last one's
+CREEP = 1e-4  # this little need only not be growing
+NO_DRIFT = 1e-6  # and this little need not even be that
+DYING_AWAY = 0.9  # one watch's drift, over the last one's
+GROWING = 1.1
 
 
 @helper
@@ -54,7 +55,8 @@ def judge(island: Island, body: BodyState) -> None:
     elif island.still_time >= WATCH * math.sqrt(max(island.size, 1.0)):
         body.still_time = 0.0
         body.last_drift = max(island.drift, NO_DRIFT)
-        if island.last_drift > 0 and island.drift < max(DYING_AWAY * island.last_drift, NO_DRIFT):
+        allowed = max(DYING_AWAY * island.last_drift, min(GROWING * island.last_drift, CREEP))
+        if island.last_drift > 0 and island.drift < allowed:
             body.asleep = 1
             body.velocity *= 0.0
             body.spin *= 0.0

@@ -119,16 +119,17 @@ def take_substep(
     softness = softness_of(CONTACT_FREQUENCY / usual_h, CONTACT_DAMPING_RATIO, h)
     if batch.has_restitution:
         apply_restitution(state, work, batch, contacts, h)
-    integrate_velocities(state, work, batch, h)
+    by_bodies = batch.is_plain and substep > 0
+    integrate_velocities(state, work, batch, h, by_bodies)
 
     if has_joints:
         warm_start_joints(state, work, batch)
     if batch.has_rolling_friction:
         warm_start_rolling(state, contacts, h)
-    if state.settings.warm_starting:
-        warm_start_contacts(bodies, contacts)
-    else:
+    if not state.settings.warm_starting:
         cold_start_contacts(contacts)
+    elif not by_bodies:
+        warm_start_contacts(bodies, contacts)
 
     for _ in range(batch.iterations):
         if has_joints:
@@ -150,12 +151,24 @@ def take_substep(
 
 
 @helper
-def integrate_velocities(state: State, work: Workspace, batch: Batch, h: float) -> None:
+def integrate_velocities(
+    state: State, work: Workspace, batch: Batch, h: float, warm_start: bool
+) -> None:
+    """It can also warm start the contacts, far sooner than going through them would.
+
+    If only contacts acted in the last substep, then all that they did to a body is the difference
+    between its velocity and its free one. So give it that again.
+    """
+    again = 1.0 if warm_start else 0.0
     for i in bodies_of(work, batch):
         body = state.bodies[i]
+        kick = (body.velocity - body.free_velocity) * again
+        spin_kick = (body.spin - body.free_spin) * again
         integrate_velocity(body, h)
-        if batch.has_restitution:
-            body.free_velocity = body.velocity
+        body.free_velocity = body.velocity
+        body.free_spin = body.spin
+        body.velocity += kick
+        body.spin += spin_kick
 
 
 @helper

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from physlib.compiling import helper
-from physlib.compiling.records import Index, Record, Records, WideRecord
+from physlib.compiling.records import AlignedRecord, Index, Record, Records, WideRecord
 from physlib.geometry.bvh import Tree
 from physlib.geometry.manifold_points import max_manifold_points
 from physlib.geometry.proxies import ShapeTables
@@ -32,48 +32,50 @@ DISTANCE, ROPE, SPRING, BALL, HINGE, SLIDER, WELD = range(7)
 EQUALITY, INEQUALITY, MOTOR, ELASTIC, UNUSED = range(5)
 
 
-class BodyState(Record):
+class BodyState(AlignedRecord):
     """One body. What the solver reads most comes first, to be in one line of the cache."""
 
     velocity: AnyVector  # of its centre of mass (m/s)
     spin: Spin  # its angular velocity, in the world's axes (rad/s)
     delta_position: AnyVector  # how far it has moved so far in this step (m)
     delta_rotation: Spin  # how far it has turned, as an axis times an angle (rad)
-    acceleration: AnyVector  # from gravity and the other forces, throughout this step (m/s²)
-    position: AnyVector  # of its centre of mass (m)
-    rotation: Rotation
-    step_torque: Spin  # the torque throughout this step (N·m)
-    inverse_mass: float  # 0 unless it is dynamic (1/kg)
-    inverse_inertia: InverseInertiaMatrix  # in the world's axes, as the step began
-    local_inverse_inertia: InverseInertia  # in its own axes
-
-    kind: Index
-    asleep: Index
-    island: Index  # the number of its island's root
-    scenery_near: Index  # how many of its contacts are with parts of a surface: see ``seams.py``
-    pull: float  # the length of its acceleration (m/s²)
     turn_travel: float  # the farthest that turning moved a point of it in the last step (m)
     turn_speed: float  # the fastest that turning moves one now (m/s)
-    leeway: float  # how far it can still move before a part might leave its fat AABB (m)
-    min_extent: float  # the least of its parts'
-    max_extent: float  # the greatest
+
+    position: AnyVector  # of its centre of mass (m)
+    kind: Index
+    asleep: Index
+    pull: float  # the length of its acceleration (m/s²)
+    max_extent: float  # the greatest of its parts'
     bounding_radius: float  # from its centre of mass to its farthest point (m)
+    inverse_mass: float  # 0 unless it is dynamic (1/kg)
+    inverse_inertia: InverseInertiaMatrix  # in the world's axes, as the step began
+
+    rotation: Rotation
+    acceleration: AnyVector  # from gravity and the other forces, throughout this step (m/s²)
+    step_torque: Spin  # the torque throughout this step (N·m)
+    local_inverse_inertia: InverseInertia  # in its own axes
+    substep: float  # the length of its last one (s), or 0 if it followed its parabola exactly
+    free_velocity: AnyVector  # in this substep, after the forces and before any impulse
+    free_spin: Spin
     friction: float  # its coefficients
     rolling_friction: float
     restitution: float
+    min_extent: float  # the least of its parts'
+    leeway: float  # how far it can still move before a part might leave its fat AABB (m)
+    island: Index  # the number of its island's root
+    scenery_near: Index  # how many of its contacts are with parts of a surface: see ``seams.py``
 
     force: AnyVector  # added up for the coming step, without gravity (N)
     torque: Spin  # likewise (N·m)
     damping: float  # a part of that force is −damping × velocity (kg/s)
     spin_damping: float  # a further torque is −spin_damping × angular momentum (1/s)
     substeps_needed: float  # by the loads in its island, lately
-    substep: float  # the length of its last one (s), or 0 if it followed its parabola exactly
     still_time: float  # how long it has been watched, to see if it is still (s)
     drift: AnyVector  # how far it has moved in that time (m)
     drift_turn: Spin  # and turned (rad)
     last_drift: float  # its island's in the watch before, as a fraction of the bodies' size
 
-    free_velocity: AnyVector  # in this substep, after the forces and before any impulse
     unhindered_energy: float  # its kinetic energy after this step, if it were to meet nothing (J)
     first_shape: Index  # its range of cores in the tables of shapes
     last_shape: Index
@@ -109,12 +111,13 @@ class Contact(Record):
     min_extent: float  # the lesser of the two parts'
     approach_speed: float  # as the step began (m/s)
     impulse: float  # along the normal, in all of this step (N·s). With any, the two are *touching*.
-    lasting_force: float  # the normal force that it has had for two steps (N)
-    load: float  # that force / (effective mass × min_extent), at its most loaded point (1/s²)
+    carried: float  # the force that it has had for two steps, over the lighter mass (m/s²)
+    load: float  # such a force / (effective mass × min_extent), at its most loaded point (1/s²)
     part_a: Index
     part_b: Index
     depth: float  # of its deepest point, when the manifold was found (m)
-    colour: int  # see ``layout.py``
+    colour: Index  # see ``layout.py``
+    has_scenery: Index  # whether either of its bodies ``is_scenery``
     rolling_torque: Spin  # from rolling friction, at the end of the last step (N·m)
 
 
@@ -238,13 +241,18 @@ class Island(Record):
     approach_rate: float  # the greatest approach speed / min_extent (1/s), or ∞ for a deep overlap
     loads: float  # Σ load over its contacts
     squared_loads: float
-    path_load: float  # Σ load × (the fraction of the island that the contact carries)²
+    path_loads: float  # Σ load × carried³, over the contacts between faces
+    thrust_loads: float  # the same, each times sin² of its normal's angle from the vertical
+    most_carried: float  # by any one contact (m/s²)
+    ground_carried: float  # by all those with static and driven bodies
     linked_mass: float  # Σ the lighter mass over its joints (kg)
     joint_load: float  # the greatest of its joints'
     own_joint_load: float  # what that would be if each link carried only itself
     joint_frequency: float  # what its joints are to have (rad/s)
     spring_frequency: float  # that of its quickest spring (rad/s)
     size: float  # the largest ``bounding_radius`` (m)
+    lowest: float  # the least height of any body that is not a ball (m)
+    highest: float
     still_time: float  # the least of its bodies'
     drift: float  # the most that any has moved in that time, as a fraction of its size
     last_drift: float
@@ -260,6 +268,7 @@ class Batch(Record):
     has_turning: int  # something that turns may be carrying something else round
     has_rolling_friction: int
     is_driven: int
+    is_plain: int  # nothing but its contacts gives its bodies impulses, and their arms are steady
     first_body: int  # its ranges in the lists of ``layout.py``
     last_body: int
     first_joint: int

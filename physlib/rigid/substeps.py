@@ -28,7 +28,8 @@ BUDGET = 65_536  # substeps × bodies, beyond that
 # The sags that are allowed, as fractions of min_extent or of a link's length
 OWN_SAG = 0.0014  # under a body's own weight. Four substeps do for bodies of a quarter of a metre.
 CONTACT_SAG = 0.1  # in a pile
-PATH_SAG = 0.005  # added up along a path that carries the whole island, as in a tower or an arch
+BUCKLING = 0.4  # added up in a tower, times its count of blocks. This is half of what buckles it.
+ARCH_SAG = 0.0004  # added up round an arch
 JOINT_SAG = 0.001  # foreseen, with all the weight hanging still
 CHAIN_SAG = 2e-5  # the same for a hanging chain, but counting each link's weight alike
 JOINT_STRETCH = 0.01  # measured
@@ -58,7 +59,8 @@ def substeps_for(island: Island, dt: float, steps: float) -> int:
     most = min(max(BUDGET / island.bodies, AMPLE_SUBSTEPS), MAX_SUBSTEPS)
     for_masses = min(substeps_for_masses(island, dt), AMPLE_SUBSTEPS)
     for_masses = max(for_masses, min(substeps_for_chain(island, dt), most / 4))
-    foreseen = max(for_masses, min(substeps_for_motion(island, dt), most))
+    foreseen = min(substeps_for_height(island, dt), AMPLE_SUBSTEPS)
+    foreseen = max(foreseen, for_masses, min(substeps_for_motion(island, dt), most))
     before = max(island.substeps_needed, foreseen, MIN_SUBSTEPS)
     needed = min(substeps_for_loads(island, dt), before * (1 + GROWTH * steps), most)
     needed = max(needed, foreseen)
@@ -78,15 +80,35 @@ def substeps_for(island: Island, dt: float, steps: float) -> int:
 def substeps_for_loads(island: Island, dt: float) -> float:
     """What the last step's loads call for.
 
-    A pile's load is Σ load² / Σ load, a mean in which the heavily loaded contacts count most. That
-    would not do for a tower, whose small sags add up and let it buckle. So the path load is the sum
-    over the contacts, each weighted by the square of the fraction of the island that it carries.
+    A pile's load is Σ load² / Σ load, a mean in which the heavily loaded contacts count most.
     A link under a great pull quivers at √load, as a guitar's string does, and that must be followed.
     """
     pile_load = island.squared_loads / island.loads if island.loads > 0 else 0.0
-    path_load = island.path_load if island.is_grounded else 0.0
-    frequency = math.sqrt(max(pile_load / CONTACT_SAG, path_load / PATH_SAG))
+    frequency = max(math.sqrt(pile_load / CONTACT_SAG), frequency_for_structure(island))
+    # Bodies that are wedged push harder the stiffer they are made. Only weight is worth following.
+    weight = island.pulls * island.most_inverse_mass / island.least_inverse_mass
+    if island.joints == 0 and island.most_carried > weight:
+        frequency *= math.sqrt(weight / island.most_carried)
     return dt * max(frequency / CONTACT_FREQUENCY, math.sqrt(island.joint_load) / MAX_TURN)
+
+
+@helper
+def frequency_for_structure(island: Island) -> float:
+    """In a tower or an arch, a few contacts carry everything, and their small sags add up.
+
+    So sum the loads, each weighted by the cube of the fraction of the island that it carries. In a
+    wide pile that comes to nothing. A tower of n blocks buckles under its own weight once this sum
+    of sags is about 0.8/n (Greenhill, 1881). An arch's sags shorten its ring, and let its crown drop
+    by far more, so those that carry a sideways thrust are allowed very little.
+    """
+    if not (island.is_grounded and island.most_carried > 0):
+        return 0.0
+    whole = max(island.pulls, island.ground_carried, island.most_carried)
+    paths = whole / island.most_carried  # that lie side by side. Two may be separate towers.
+    tower_load = island.path_loads / whole**3 * min(paths, 2.0) ** 2
+    blocks = island.bodies / paths
+    arch_load = island.thrust_loads / whole**3
+    return math.sqrt(max(tower_load * blocks / BUCKLING, arch_load / ARCH_SAG))
 
 
 @helper
@@ -110,6 +132,21 @@ def substeps_for_masses(island: Island, dt: float) -> float:
     # A small island with joints gets more still. That is cheap, and keeps its energy true.
     for_swinging = min(SWINGING_SUBSTEPS, SWINGING_BUDGET / island.bodies) if island.joints else 0.0
     return max(for_masses, for_swinging, dt * island.spring_frequency / SPRING_PHASE)
+
+
+@helper
+def substeps_for_height(island: Island, dt: float) -> float:
+    """What a tower of cubes as tall and as slender as the island would need, from its first step.
+
+    For n cubes of side s, ``frequency_for_structure`` comes to ω² = 2.5 g n³/s.
+    """
+    if not (island.is_grounded and island.highest > island.lowest):
+        return 0.0
+    side = math.sqrt(2) * island.size
+    blocks = (island.highest - island.lowest) / side + 1
+    slenderness = min(2 * blocks / island.bodies, 1.0)
+    frequency = math.sqrt(2.5 * island.pulls / island.bodies * blocks**3 / side) * slenderness
+    return dt * frequency / CONTACT_FREQUENCY
 
 
 @helper
