@@ -7,7 +7,7 @@ helper five calls deep is compiled six times. Here it is only kept, for its kern
 from typing import Any
 
 from llvmlite import binding
-from numba.core import codegen, compiler, compiler_machinery, typed_passes
+from numba.core import codegen, compiler, compiler_machinery, typed_passes, untyped_passes
 
 
 class _Inlined(codegen.JITCodeLibrary):
@@ -43,6 +43,14 @@ class _InferenceWithViews(typed_passes.NopythonTypeInference):
             state.targetctx = context
 
 
+# These are for closures, ``with`` and arithmetic on whole arrays, which no lean kernel has.
+_NEEDLESS = (
+    untyped_passes.WithLifting,
+    untyped_passes.InlineClosureLikes,
+    typed_passes.NopythonRewrites,
+)
+
+
 class HelperCompiler(compiler.Compiler):
     """Numba's compiler, but for the helpers of a lean kernel, from which they inherit flags."""
 
@@ -51,7 +59,8 @@ class HelperCompiler(compiler.Compiler):
         (pipeline,) = super().define_pipelines()
         if state.flags.forceinline:
             state.library = _Inlined(state.targetctx.codegen(), state.func_id.func_qualname)
+            passes = [(each, words) for each, words in pipeline.passes if each not in _NEEDLESS]
             changes = {typed_passes.NopythonTypeInference: _InferenceWithViews}
-            pipeline.passes = [(changes.get(each, each), words) for each, words in pipeline.passes]
+            pipeline.passes = [(changes.get(each, each), words) for each, words in passes]
             pipeline.finalize()
         return [pipeline]

@@ -34,7 +34,7 @@ from physlib.vectors import AnyVector, Spin
 
 # A deep overlap counts as shallower than it is, or easing it out would fling the bodies apart.
 FASTEST_EASING = 1.6  # it counts as this many times the smaller body's radius, over the substeps
-DEEPEST_SAG = 0.2  # but as no less than this fraction of min_extent, so that it can bear any load
+DEEPEST_SAG = 0.4  # but as no less than this fraction of min_extent, so that it can bear any load
 TOUCHING_DEPTH = 1e-9  # of min_extent: a deeper overlap is a touch, even with no impulse
 TINY = 1e-150  # added to a divisor that may be zero
 

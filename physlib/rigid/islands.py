@@ -33,8 +33,6 @@ from physlib.rigid.substeps import frequency_for, link_length
 from physlib.union_find import root_of
 from physlib.vectors import AnyVector, direction, length
 
-DEEP_OVERLAP = 0.04  # of min_extent: a deeper overlap counts as an impact
-
 
 @helper
 def find_islands(state: State, work: Workspace, steps: float) -> None:
@@ -86,12 +84,12 @@ def unite(parents: np.ndarray, a: int, b: int) -> None:
 def clear(island: Island) -> None:
     island.bodies = island.points = island.joints = 0
     island.is_awake = island.is_grounded = island.is_driven = island.is_hung = False
-    island.has_restitution = island.has_rolling_friction = False
+    island.has_restitution = island.has_rolling_friction = island.has_motor = False
     island.least_inverse_mass = island.still_time = island.last_drift = island.lowest = math.inf
     island.highest = -math.inf
     island.most_inverse_mass = island.linked_mass = island.size = island.drift = 0.0
     island.pulls = island.own_loads = island.top_spin = island.substeps_needed = 0.0
-    island.approach_rate = island.loads = island.squared_loads = 0.0
+    island.approach_rate = island.depth = island.loads = island.squared_loads = 0.0
     island.path_loads = island.thrust_loads = island.most_carried = island.ground_carried = 0.0
     island.joint_load = island.own_joint_load = island.top_swing = 0.0
     island.joint_frequency = island.spring_frequency = 0.0
@@ -119,8 +117,8 @@ def add_contact(state: State, island: Island, contact: Contact, down: AnyVector)
     island.points += contact.point_count
     if contact.approach_speed > island.approach_rate * contact.min_extent:
         island.approach_rate = contact.approach_speed / contact.min_extent
-    if island.approach_rate < math.inf and contact.depth > DEEP_OVERLAP * contact.min_extent:
-        island.approach_rate = math.inf
+    if contact.depth > island.depth * contact.min_extent:
+        island.depth = contact.depth / contact.min_extent
     island.loads += contact.load
     island.squared_loads += contact.load**2
     if contact.point_count > 1:
@@ -159,6 +157,7 @@ def add_joints(state: State, work: Workspace, steps: float) -> None:
         a = state.bodies[joint.a]
         b = state.bodies[joint.b]
         island.joints += 1
+        island.has_motor |= joint.motor_speed != 0
         island.joint_load = max(island.joint_load, joint.load)
         island.joint_frequency = max(island.joint_frequency, frequency_for(joint, steps))
         if min(a.kind, b.kind) != DYNAMIC:

@@ -175,6 +175,8 @@ def collide_parts(state: State, scratch: Scratch, c: int, dt: float) -> float:
     turning = rotational_speed_bound(a, b)
     if contact.point_count == 0 and stays_apart(state, contact, a, b, dt):
         return dt
+    if state.settings.continuous:
+        dt = min(dt, time_to_fall(state.bodies[contact.a], state.bodies[contact.b]))
     if state.settings.continuous and turning * dt > safe_travel(state, contact):
         # A manifold is right only for a small turn, so look less far ahead.
         # A tumbling body's spin does not stay steady, so only one advance is sure to be safe.
@@ -217,6 +219,15 @@ def sweeps_of(state: State, contact: Contact) -> tuple[Sweep, Sweep]:
     proxy_a = proxy_of(state.tables, shape_a, a.position * 0.0, a.rotation)
     proxy_b = proxy_of(state.tables, shape_b, b.position - a.position, b.rotation)
     return Sweep(proxy_a, a.velocity, a.spin), Sweep(proxy_b, b.velocity, b.spin)
+
+
+@helper
+def time_to_fall(a: BodyState, b: BodyState) -> float:
+    """A manifold is found for a straight move. By this time (s), forces may have bent that by a
+    quarter of the smaller body's radius. Only bodies of a centimetre or less need it within a step.
+    """
+    pull = max(a.pull, b.pull)
+    return math.sqrt(min(a.bounding_radius, b.bounding_radius) / (2 * pull)) if pull else math.inf
 
 
 @helper

@@ -10,7 +10,7 @@ from physlib.rigid.integration import wake
 from physlib.rigid.islands import find_islands
 from physlib.rigid.layout import NO_BATCH, Workspace, bundle_contacts, list_members
 from physlib.rigid.state import DYNAMIC, Island, State
-from physlib.rigid.substeps import IMPACT_TRAVEL, iterations_for, substeps_for
+from physlib.rigid.substeps import is_hit, iterations_for, substeps_for
 
 SLOW_TURN = 0.001  # rad in a step: on something that turns less, friction creeps too little to see
 
@@ -43,7 +43,7 @@ def batch_for(state: State, work: Workspace, island: Island, span: float, dt: fl
     substeps = settings.substeps or substeps_for(island, dt, span / dt)
     if settings.substeps:
         island.joint_frequency = JOINT_FREQUENCY * substeps / dt
-    has_impact = island.approach_rate * dt / substeps > IMPACT_TRAVEL
+    has_impact = is_hit(island, dt / substeps)
     iterations = settings.iterations or iterations_for(island.points, has_impact)
     has_restitution = settings.restitution and island.has_restitution > 0
     has_turning = island.is_driven + island.joints > 0 and island.top_spin * dt > SLOW_TURN

@@ -35,7 +35,8 @@ class Recording(recording.Recording):
     A body that is not yet added, or is already removed, is NaN. ``rotation`` is (cos, sin) in 2D
     and a quaternion in 3D. ``links`` has one entry for each joint.
     ``contacts`` is (frames, points, dimensions), if it was asked for. ``inertia`` (kg·m²) is like
-    ``mass``, and both are 0 for a body that is not dynamic.
+    ``mass``, and both are 0 for a body that is not dynamic. ``elastic_energy`` is that in the
+    springs in each frame (J), and ``energy`` includes it.
     """
 
     center: np.ndarray
@@ -46,6 +47,7 @@ class Recording(recording.Recording):
     links: list[Link]
     contacts: np.ndarray | None
     inertia: np.ndarray
+    elastic_energy: np.ndarray
 
     def column(self, body: Body) -> int:
         return self.bodies.index(body)
@@ -82,6 +84,11 @@ class Recording(recording.Recording):
         turning = np.nansum((self.angular_momentum * self.spin).reshape(len(self.time), -1), axis=1)
         return super().kinetic_energy + turning / 2
 
+    @property
+    def energy(self) -> np.ndarray:
+        """Kinetic, gravitational and elastic, in each frame (J)."""
+        return super().energy + self.elastic_energy
+
     def _centers(self) -> np.ndarray:
         return self.center
 
@@ -102,6 +109,7 @@ class Recorder(recording.Recorder[Recording]):
         bodies = self.simulation.bodies
         self.slots = np.array([body.slot for body in bodies], int)
         self.places = np.array([columns.setdefault(body, len(columns)) for body in bodies], int)
+        self.has_springs = any(joint.kind == "spring" for joint in self.simulation.joints)
         now = len(self.frames)
         for joint, link in self.links.items():
             if joint.removed and link.frames.stop is None:
@@ -122,9 +130,27 @@ class Recorder(recording.Recorder[Recording]):
             self.version = world.version
             self._note_newcomers()
         frame = {name: world.records[name][self.slots] for name in FIELDS}
+        frame["elastic_energy"] = self._elastic_energy() if self.has_springs else 0.0
         touches = world.contacts if self.contacts else []
         frame["contacts"] = [point for touch in touches for point in touch.points]
         return frame | self.mass_properties | {"places": self.places}
+
+    def _elastic_energy(self) -> float:
+        """Σ ½ k (distance − length)². Any other joint has no stiffness."""
+        world = self.simulation
+        joints = world.joint_records
+        ends = []
+        for side in "ab":
+            turns = matrices(world.records["rotation"][joints[side]])
+            arms = np.einsum("jik,jk->ji", turns, joints[f"anchor_{side}"])
+            ends.append(world.records["position"][joints[side]] + arms)
+        stretch = np.linalg.norm(ends[1] - ends[0], axis=1) - joints["length"]
+        # One that is stiffer than the solver's joints acts as they do, and holds next to nothing.
+        inverse_mass = world.records["inverse_mass"][[joints["a"], joints["b"]]].sum(axis=0)
+        stiffest = np.where(
+            joints["frequency"] > 0, joints["frequency"] ** 2 / inverse_mass, np.inf
+        )
+        return float(np.minimum(joints["stiffness"], stiffest) @ stretch**2 / 2)
 
     def frame_bytes(self, duration: float, dt: float) -> int:
         frame = self.frame()
@@ -169,4 +195,5 @@ class Recorder(recording.Recorder[Recording]):
             bodies=bodies,
             links=list(self.links.values()),
             contacts=contacts,
+            elastic_energy=np.array(self.series("elastic_energy", time)),
         )

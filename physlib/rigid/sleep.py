@@ -18,6 +18,8 @@ CREEP = 1e-4  # this little need only not be growing
 NO_DRIFT = 1e-6  # and this little need not even be that
 DYING_AWAY = 0.9  # one watch's drift, over the last one's
 GROWING = 1.1
+ROCKING = 0.05  # what a turn counts for, beside a move
+HEAP = 4  # a heap may tremble more than a lone body, in proportion to its bodies up to this many
 
 
 @helper
@@ -40,7 +42,11 @@ def watch(island: Island, body: BodyState, span: float) -> None:
         body.drift += body.delta_position
         body.drift_turn += body.delta_rotation
     body.still_time += span
-    drift = length(body.drift) / body.bounding_radius + length(body.drift_turn)
+    drift = length(body.drift) / body.bounding_radius
+    if island.joints:
+        drift += length(body.drift_turn)
+    else:  # a body that is held at just two points can rock about them for ever, going nowhere
+        drift = (drift + ROCKING * length(body.drift_turn)) / min(island.bodies, HEAP)
     island.drift = max(island.drift, drift)
     island.still_time = min(island.still_time, body.still_time)
     island.last_drift = min(island.last_drift, body.last_drift)

@@ -228,6 +228,7 @@ class Island(Record):
     is_grounded: Index  # whether a static or a driven body holds it
     is_driven: Index  # whether a driven one does
     is_hung: Index  # whether one holds it by a joint
+    has_motor: Index  # that is running
     has_restitution: Index
     has_rolling_friction: Index
     batch: int  # the number of the one that solves it, or ``NO_BATCH``
@@ -238,7 +239,8 @@ class Island(Record):
     top_spin: float  # of any body that is not a ball (rad/s)
     substeps_needed: float  # the most that any body remembers
     top_swing: float  # the quickest that a joint's arm turns (rad/s)
-    approach_rate: float  # the greatest approach speed / min_extent (1/s), or ∞ for a deep overlap
+    approach_rate: float  # the greatest approach speed / min_extent (1/s)
+    depth: float  # the greatest depth / min_extent
     loads: float  # Σ load over its contacts
     squared_loads: float
     path_loads: float  # Σ load × carried³, over the contacts between faces

@@ -43,7 +43,10 @@ SWINGING_BUDGET = 400  # substeps × bodies, so an island of over 25 bodies gets
 SPARE_SUBSTEPS = 1.15  # a count falls only while it is more than this many times the need
 DECAY = 0.02  # and then by this fraction in each step
 GROWTH = 0.3  # the most that a measured load raises it by in a step
+MOTOR_GROWTH = 2.0  # a motor can push with its whole strength at once, and keep it up
 IMPACT_TRAVEL = 0.001  # of min_extent: a pair that closes by more in a substep is an impact
+DEEP_OVERLAP = 0.04  # of min_extent: so is a deeper overlap
+ADRIFT_OVERLAP = 0.01  # or this, where no ground is there to press bodies together
 IMPACT_BUDGET = 24  # an impact gets about this many iterations, over √(the number of points)
 MAX_IMPACT_ITERATIONS = 12
 
@@ -62,7 +65,8 @@ def substeps_for(island: Island, dt: float, steps: float) -> int:
     foreseen = min(substeps_for_height(island, dt), AMPLE_SUBSTEPS)
     foreseen = max(foreseen, for_masses, min(substeps_for_motion(island, dt), most))
     before = max(island.substeps_needed, foreseen, MIN_SUBSTEPS)
-    needed = min(substeps_for_loads(island, dt), before * (1 + GROWTH * steps), most)
+    growth = MOTOR_GROWTH if island.has_motor else GROWTH
+    needed = min(substeps_for_loads(island, dt), before * (1 + growth * steps), most)
     needed = max(needed, foreseen)
     if island.substeps_needed > SPARE_SUBSTEPS * needed:
         island.substeps_needed *= 1 - DECAY * steps
@@ -184,6 +188,13 @@ def rounded_up(needed: float) -> int:
     while substeps < needed:
         substeps += substeps // 3 if substeps % 3 == 0 else substeps // 2
     return substeps
+
+
+@helper
+def is_hit(island: Island, h: float) -> bool:
+    """Does some pair meet fast, or overlap deeply? Then a warm start is a poor guess."""
+    deep = DEEP_OVERLAP if island.is_grounded else ADRIFT_OVERLAP
+    return island.approach_rate * h > IMPACT_TRAVEL or island.depth > deep
 
 
 @helper

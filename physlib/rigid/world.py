@@ -29,7 +29,7 @@ from physlib.rigid.joints import Joint
 from physlib.rigid.queries import Ray, RayHit
 from physlib.rigid.recording import Recorder, Recording
 from physlib.rigid.scenery import add_static_bodies, checked_for_bodies
-from physlib.rigid.state import DRIVEN, DYNAMIC, STATIC, BodyState, Settings
+from physlib.rigid.state import DRIVEN, DYNAMIC, STATIC, BodyState, JointState, Settings
 from physlib.rigid.storage import Storage
 from physlib.rigid.substeps import MAX_SUBSTEPS
 from physlib.rigid.touches import Touch, touches_of, touching_keys
@@ -475,6 +475,11 @@ class World(Joining, Simulation[Recording]):
     def records(self) -> Records[BodyState]:
         """What the kernels know of the bodies: one record a slot."""
         return self._storage.bodies.records
+
+    @property
+    def joint_records(self) -> Records[JointState]:
+        """The same for the joints, in the order of ``joints``."""
+        return self._laid_out().state.value.joints
 
     @property
     def slots(self) -> list[Any]:
