@@ -1,4 +1,4 @@
-"""Random nine-ball layouts that offer a clear shot, found by geometry alone."""
+"""Random nine-ball layouts that offer a clear shot, found by geometry alone, and who plays them."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from harness.random_shots import POOL, R, fits
 from physlib.billiards import Ball, players
-from physlib.billiards.rules import NineBall
+from physlib.billiards.rules import NineBall, Stroke
 
 
 def is_clear(start, end, others):
@@ -41,8 +41,33 @@ def clear_layouts(count, seed):
             yield NineBall.of([Ball(point) for point in points])
 
 
-def pots(game, stroke, random):
-    """Played with 0.1° of noise in the aim, does the legal ball drop, with no foul?"""
-    errors = random.normal(0, (players.AIM_NOISE, players.SPEED_NOISE))
-    after, _ = game.play(players.shaken(stroke, *errors))
+def pots(game, stroke, random, aim_noise=players.AIM_NOISE, speed_noise=players.SPEED_NOISE):
+    """Played with noise, does the legal ball drop, with no foul?"""
+    after, _ = game.play(players.shaken(stroke, *random.normal(0, (aim_noise, speed_noise))))
     return game.numbers[1] not in after.numbers and not after.ball_in_hand
+
+
+def with_its_own_arm(computer, seed):
+    """A level of the computer as the page plays it: with the noise that it expects."""
+    random, noise = np.random.default_rng(seed), (computer.aim_noise, computer.speed_noise)
+    return lambda game: players.shaken(computer(game), *random.normal(0, noise))
+
+
+def beginner(seed):
+    """A model of someone new to the page, who aims by the predicted paths.
+
+    They keep the power that is offered, use no spin and plan no position. They look at 25 aims
+    across the lowest ball, and take one that is shown to pot it, or else one that is no foul.
+    Then their finger slips by 0.25°.
+    """
+    random = np.random.default_rng(seed)
+
+    def choose(game):
+        middle, half_width = players.fan_towards(game, 1)
+        aims = middle + half_width * random.uniform(-1, 1, 25)
+        speed = 7.0 if game.phase == "break" else 1.5
+        verdicts, outcomes = game.try_out(Stroke(speed, aims))
+        best = np.argmax((verdicts.foul == 0) * (1 + outcomes.pocketed[:, 1]))
+        return Stroke(speed, aims[best] + random.normal(0, math.radians(0.25)))
+
+    return choose

@@ -10,7 +10,7 @@ import numpy as np
 from physlib import checks
 from physlib.billiards import Outcomes
 from physlib.billiards.cue import MAX_CUE_SPEED, require_radians
-from physlib.billiards.rules import Game, NineBall, Stroke, Verdicts
+from physlib.billiards.rules import HAND_BACK, Game, NineBall, Stroke, Verdicts
 from physlib.checks import ArrayLike
 
 Player = Callable[[Game], Stroke]
@@ -24,6 +24,8 @@ FOUL_PENALTY = 0.6
 PLAIN_POT_BONUS = 0.4
 OWN_EASE_BONUS = 0.25  # times the ease of the next shot, if this player is to play it
 RIVAL_EASE_PENALTY = 0.1  # likewise, if the other player is
+
+WORTH_PLAYING = 0.5  # after a push out, a shot with less chance than this is handed back
 
 
 def shaken(stroke: Stroke, aim_error: ArrayLike, speed_error: ArrayLike) -> Stroke:
@@ -86,6 +88,7 @@ class Search:
     chance: np.ndarray
     worth: np.ndarray
     shots: int  # simulated in all
+    choice: Stroke  # the best of them, unless it would rather hand the shot back
 
 
 @dataclass(frozen=True)
@@ -114,7 +117,7 @@ class Computer:
         return errors / errors.std(axis=1, keepdims=True) * [[self.aim_noise], [self.speed_noise]]
 
     def __call__(self, game: Game) -> Stroke:
-        return self.search(game).strokes[0]
+        return self.search(game).choice
 
     def search(self, game: Game) -> Search:
         checks.instance("game", game, Game, "a NineBall or a ThreeCushion")
@@ -137,7 +140,9 @@ class Computer:
         )
         order = np.argsort(-mean, kind="stable")
         strokes = [Stroke(*finalists[k].tolist())._replace(place=place) for k in order]
-        return Search(strokes, chance[order], mean[order], shots + len(verdicts.foul))
+        declines = HAND_BACK.call in game.calls and chance[order[0]] < WORTH_PLAYING
+        choice = HAND_BACK if declines else strokes[0]
+        return Search(strokes, chance[order], mean[order], shots + len(verdicts.foul), choice)
 
     def _peaks(self, game: Game, fan: Stroke) -> list[tuple[float, Stroke]]:
         """A fan's three best directions, once blurred by the noise: a wide window beats a slit."""
@@ -153,6 +158,14 @@ class Computer:
         return peaks
 
 
+# One search with three arms. Each level knows how unsteady it is, and is played with that noise.
+LEVELS = {
+    "easy": Computer(math.radians(3.5), 0.2),
+    "medium": Computer(math.radians(0.7), 0.08),
+    "hard": Computer(),
+}
+
+
 def fans(game: Game) -> list[Stroke]:
     """Strokes worth trying: across each ball that may be hit, and all the way round."""
 
@@ -161,6 +174,8 @@ def fans(game: Game) -> list[Stroke]:
         return middle + (half_width + 0.02) * np.linspace(-1, 1, count)  # wider, for squirt
 
     around = np.linspace(-math.pi, math.pi, 360, endpoint=False)
+    if isinstance(game, NineBall) and game.phase == "break":
+        return [Stroke(speed, across(1, 61)) for speed in (6.0, 7.0)]  # a soft break is a foul
     if isinstance(game, NineBall):
         # Each is a cue speed (m/s) and a height for the tip (radii).
         hits = (0.7, 0.3), (1.2, 0.3), (1.2, -0.3), (2.0, 0.0), (2.0, -0.4), (4.5, 0.0)

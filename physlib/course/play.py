@@ -1,40 +1,58 @@
-"""``physlib play``: the billiard table as a web page of its own, served by Voilà."""
+"""``physlib play``: the billiard table, or any notebook, as a web page, served by Voilà."""
 
 import html
 import threading
 import webbrowser
 from pathlib import Path
+from typing import Any
 
 from physlib.course.files import scratch_folder
 
 _PAGE = """\
-from IPython.display import Markdown, display
 from physlib import view
 from physlib.billiards import rules
 
-display(Markdown("## Billiards\\nDrag on the table to aim, set the power and the tip, and shoot."))
 view.Match(rules.{kind}.start(), opponent={opponent!r})
 """
 # Voilà's page asks another site for an icon font that we do not use. This stops the request.
 _HEADERS = {"Content-Security-Policy": "style-src 'self' 'unsafe-inline'; frame-ancestors 'self'"}
+ABANDONED = 300  # s after which a kernel is stopped, if its page has gone without a word
 GAMES = {"nine-ball": "NineBall", "three-cushion": "ThreeCushion"}
 
 
-def play(game: str, two_players: bool, port: int, open_browser: bool) -> None:
-    """Serve it until interrupted: on this machine only, and only to whoever has the token."""
-    import nbformat
+def _let_the_page_stop_its_kernel(request: Any, **_: Any) -> None:
+    """A closing page must send back the XSRF cookie, which is set only when it is first read."""
+    request.xsrf_token  # noqa: B018
+
+
+def serve(notebook: Path, port: int, open_browser: bool) -> None:
+    """Serve a notebook's outputs until interrupted: on this machine, to whoever has the token."""
+    from traitlets.config import Config
     from voila.app import Voila
 
-    from physlib.billiards import players, rules
-
-    class Table(Voila):
+    class Page(Voila):
         def launch_browser(self) -> None:
             """Voilà's own leaves out the token. On a command line, other users could read it."""
             address = f"{self.connection_url}?token={self.identity_provider.token}"
-            door = Path(self.notebook_path).parent.with_name("open.html")
+            door = folder / "open.html"
             redirect = f'<meta http-equiv="refresh" content="0;url={html.escape(address)}">'
             door.write_text(redirect, "utf-8")
             threading.Thread(target=webbrowser.open, args=[door.as_uri()], daemon=True).start()
+
+    config = Config()
+    config.VoilaConfiguration.prelaunch_hook = _let_the_page_stop_its_kernel
+    config.MappingKernelManager.cull_idle_timeout = ABANDONED
+    options = [str(notebook), "--Voila.ip=127.0.0.1", f"--port={port}", "--token"]
+    options += ["--no-browser"] * (not open_browser)
+    with scratch_folder() as folder:
+        Page.launch_instance(options, config=config, tornado_settings={"headers": _HEADERS})
+
+
+def play(game: str, two_players: bool, port: int, open_browser: bool) -> None:
+    """Serve one of ``GAMES``."""
+    import nbformat
+
+    from physlib.billiards import players, rules
 
     print("Getting the table ready. The first time, this compiles the engine ...", flush=True)
     players.Computer().search(rules.NineBall.start())  # so that no page has to wait for it
@@ -42,9 +60,6 @@ def play(game: str, two_players: bool, port: int, open_browser: bool) -> None:
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     with scratch_folder() as folder:
-        path = folder / "served" / "billiards.ipynb"
-        path.parent.mkdir()
+        path = folder / "billiards.ipynb"
         nbformat.write(notebook, path)
-        options = ["--Voila.ip=127.0.0.1", f"--port={port}", "--token"]
-        options += ["--no-browser"] * (not open_browser)
-        Table.launch_instance([str(path), *options], tornado_settings={"headers": _HEADERS})
+        serve(path, port, open_browser)

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from harness.potting import clear_layouts, pots
+from harness.potting import beginner, clear_layouts, pots, with_its_own_arm
 from physlib.billiards import Ball, Parameters, Table, players
 from physlib.billiards.players import Computer, play_match, random_player
-from physlib.billiards.rules import NineBall, Stroke, ThreeCushion
+from physlib.billiards.rules import HAND_BACK, WEAK_BREAK, NineBall, Stroke, ThreeCushion
 
 MIDDLE = Table.pool().length / 2
 FAR = Ball((0.2, 0.2))
@@ -80,6 +80,68 @@ def test_a_legal_miss_passes_the_turn_and_three_fouls_in_a_row_lose():
     assert (after.player, after.ball_in_hand, after.message) == (1, False, "No score.")
     turns = play_match(NineBall.start(), *[lambda game: Stroke(0, 0)] * 2)
     assert len(turns) == 5 and turns[-1].after.winner == 1
+    assert ["a third loses" in turn.after.message for turn in turns] == [0, 0, 1, 1, 0]
+
+
+def test_the_break_is_played_from_behind_the_head_string():
+    game = NineBall.start()
+    assert game.balls[0].position.y < MIDDLE / 2 and not game.ball_in_hand
+    assert game.shoot(Stroke(7, 1.5, place=(0.1, 0.49))).at(0).position[0].tolist() == [0.1, 0.49]
+    with pytest.raises(ValueError, match="behind the head string"):
+        game.play(Stroke(7, 1.5, place=(0.1, MIDDLE / 2)))
+    fouled, _ = game.play(Stroke(0.1, 0))
+    assert fouled.placed((0.1, 1.9)).balls[0].position.y == 1.9 and not fouled.calls
+
+
+def test_a_break_must_pot_a_ball_or_drive_four_different_object_balls_to_a_cushion():
+    game, speeds = NineBall.start(), np.linspace(0.6, 4, 60)
+    verdicts, outcomes = game.try_out(Stroke(speeds, 1.56))
+    for speed, foul in zip(speeds, verdicts.foul, strict=True):
+        after, shot = game.play(Stroke(speed, 1.56))
+        if not shot.outcome.pocketed.any():
+            # Told from the paths, and not from the events that the rules read.
+            places = shot.at(np.linspace(0, shot.duration, 20_000)).position[:, 1:]
+            gaps = np.minimum(places, (game.table.width, game.table.length) - places)
+            reached = (gaps.min(axis=(0, 2)) < game.physics.radius + 5e-4).sum()
+            assert (foul == WEAK_BREAK) == (reached < 4) == ("fewer than four" in after.message)
+    weak = verdicts.foul == WEAK_BREAK
+    assert not weak.all() and (outcomes.cushions_after_hit[weak] >= 4).any()
+
+
+def test_only_the_shot_after_a_legal_break_may_be_a_push_out():
+    game = NineBall.start()
+    after, _ = game.play(Computer()(game))
+    assert not game.calls and after.calls == ("push out",)
+    assert not after.play(Computer()(after))[0].calls
+    with pytest.raises(ValueError, match="call is .*push out"):
+        game.play(Stroke(1, 0, call="push out"))
+
+
+def test_a_push_out_need_hit_nothing_and_the_other_player_may_hand_it_back():
+    game = replace(lined_up(FAR), phase="after break")
+    pushed, _ = game.play(Stroke(0.1, math.pi / 2, call="push out"))
+    assert (pushed.player, pushed.ball_in_hand, pushed.calls) == (1, False, ("hand back",))
+    back, _ = pushed.play(HAND_BACK)
+    assert (back.player, back.balls, back.calls, back.fouls) == (0, pushed.balls, (), (0, 0))
+    assert pushed.play(Stroke(0.1, 0))[0].fouls == (0, 1)  # to play on is an ordinary shot
+    scratched, _ = game.play(STOP._replace(call="push out"))
+    assert scratched.ball_in_hand and not scratched.calls
+
+
+@pytest.mark.parametrize("others", [[], [FAR]])
+def test_a_push_out_scores_nothing_and_only_the_nine_comes_back(others):
+    game = replace(lined_up(Ball((0.8, MIDDLE)), *others), phase="after break")
+    after, shot = game.play(STOP._replace(call="push out"))
+    assert shot.outcome.pocketed[0, 1]
+    assert (after.player, after.score, after.winner, after.numbers) == (1, (0, 0), None, (0, 9))
+    assert after.balls[1].position == pytest.approx(
+        FAR.position if others else (game.table.width / 2, 1.5 * MIDDLE)
+    )
+
+
+def test_the_computer_takes_an_easy_shot_after_a_push_out():
+    game = replace(lined_up(Ball((0.8, MIDDLE))), phase="after push out")
+    assert game.play(Computer()(game))[0].winner == 0
 
 
 def test_three_cushion_scoring_agrees_with_a_reading_of_the_events():
@@ -88,11 +150,18 @@ def test_three_cushion_scoring_agrees_with_a_reading_of_the_events():
     points = game.try_out(Stroke(3, aims, 0.3, 0.2))[0].points
     for aim, point in zip(aims, points, strict=True):
         cushions, hit = 0, set()
-        for event in game.shoot(Stroke(3, aim, 0.3, 0.2)).events:
+        after, shot = game.play(Stroke(3, aim, 0.3, 0.2))
+        for event in shot.events:
             if event.balls[0] == 0 and len(hit) < 2:
                 cushions += event.kind == "cushion"
                 hit |= set(event.balls[1:])
         assert point == (len(hit) == 2 and cushions >= 3)
+        if len(hit) == 2:
+            count = ("no", "only one", "only two")[cushions] if cushions < 3 else cushions
+            assert f"the white met {count} cushion" in after.message
+        else:
+            missed = {(): "both balls", (1,): "the red", (2,): "the yellow"}[tuple(hit)]
+            assert after.message == f"No score: the white missed {missed}."
     scoring = Stroke(3, aims[points.argmax()], 0.3, 0.2)
     assert (
         game.play(scoring)[0].score == (1, 0)
@@ -107,6 +176,26 @@ def test_the_computer_pots_most_clear_shots_under_noise():
     assert (
         np.mean([pots(game, computer(game), random) for game in clear_layouts(30, seed=1)]) >= 0.8
     )
+
+
+def test_each_level_pots_more_than_the_one_below():
+    random, games = np.random.default_rng(0), list(clear_layouts(8, seed=3))
+    rates = []
+    for level in players.LEVELS.values():
+        strokes, noise = map(level, games), (level.aim_noise, level.speed_noise)
+        tries = zip(games, strokes, strict=True)
+        rates.append(np.mean([pots(*pair, random, *noise) for pair in tries for _ in range(20)]))
+    easy, medium, hard = rates
+    assert easy < 0.4 and easy + 0.15 < medium < hard - 0.15
+
+
+def test_a_beginner_can_beat_the_easy_level():
+    winners = []
+    for seed in range(5):
+        pair = beginner(seed), with_its_own_arm(players.LEVELS["easy"], seed)
+        turns = play_match(NineBall.start(seed=seed), *pair, aim_noise=0, speed_noise=0)
+        winners.append(turns[-1].after.winner)
+    assert 0 in winners
 
 
 @pytest.mark.parametrize("game", [NineBall.start(), ThreeCushion.start(target=2)], ids=["9", "3"])
@@ -125,7 +214,7 @@ def test_with_ball_in_hand_the_computer_moves_to_a_sure_shot():
 @pytest.mark.parametrize(
     "call, words",
     [
-        (lambda: NineBall.start().play(Stroke(1, 0, place=(0.5, 0.5))), "not in hand"),
+        (lambda: lined_up(FAR).play(Stroke(1, 0, place=(0.5, 0.5))), "not in hand"),
         (
             lambda: replace(lined_up(FAR), ball_in_hand=True).placed((0.2, 0.21)),
             "clear of the other",

@@ -6,7 +6,7 @@ import numpy as np
 
 from physlib.billiards import GameRun, Shot, Table
 from physlib.billiards.orientation import painted_spots
-from physlib.vectors import direction, length, perpendicular
+from physlib.vectors import Vec2, direction, length, perpendicular
 from physlib.view.marks import thinned
 from physlib.view.panel import Panel
 from physlib.view.scene import Limits, Scene
@@ -34,15 +34,28 @@ def furnish(panel: Panel, table: Table, swap: bool = False) -> None:
         frame = [(low, low), (right, low), (right, top), (low, top)]
         panel.polygon(placed(frame), color=None, fill=fill)
     panel.polygon(placed(table.outline), color=None, fill="cloth")
+    panel.discs(placed(diamonds(table)), radius=0.007, color="white")
+    for center, radius in holes(table):
+        panel.discs(placed(center), radius=radius, color="black")
+
+
+def diamonds(table: Table) -> list[tuple[float, float]]:
+    """The marks on the rails, by which players aim (m)."""
+    across, up = table.width, table.length
     middle, eighths = (CUSHION + RAIL) / 2, [n for n in range(1, 8) if n != 4 or not table.drops]
-    diamonds = [(x, up * n / 8) for n in eighths for x in (-middle, across + middle)]
-    diamonds += [(across * n / 4, y) for n in (1, 2, 3) for y in (-middle, up + middle)]
-    panel.discs(placed(diamonds), radius=0.007, color="white")
+    sides = [(x, up * n / 8) for n in eighths for x in (-middle, across + middle)]
+    return sides + [(across * n / 4, y) for n in (1, 2, 3) for y in (-middle, up + middle)]
+
+
+def holes(table: Table) -> list[tuple[Vec2, float]]:
+    """The centre and radius of each pocket, as it is drawn (m)."""
+    found = []
     for edge in table.drops:
         start, end = table.outline[edge], table.outline[edge + 1]
         radius = 0.48 * length(end - start)
         center = (start + end) / 2 - perpendicular(direction(end - start)) * (0.55 * radius)
-        panel.discs(placed(center), radius=radius, color="black")
+        found.append((center, radius))
+    return found
 
 
 def table(scene: Scene, size: tuple[float, float] = (2.84, 1.42), *, title: str = "") -> Panel:
