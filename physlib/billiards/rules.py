@@ -253,7 +253,8 @@ class NineBall(Game):
             return Verdicts(SCRATCH * (foul == SCRATCH), np.zeros_like(points), np.zeros_like(wins))
         if self.phase == "break":
             # An outcome does not say which balls met the cushions, so this needs the events.
-            for k in np.flatnonzero((outcomes.first_hit == 1) & ~outcomes.pocketed.any(axis=1)):
+            dry = (outcomes.first_hit == 1) & ~outcomes.pocketed.any(axis=1)
+            for k in np.flatnonzero(dry).tolist():
                 if outcomes.cushions_after_hit[k] < 4 or len(_driven_to_a_cushion(replay(k))) < 4:
                     foul[k] = WEAK_BREAK
         return Verdicts(foul, points, wins)

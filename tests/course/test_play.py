@@ -86,6 +86,12 @@ def test_a_game_by_mouse_meets_no_accident(page, address, scratch):
     page.mouse.up()
     assert ball(page, 0) == pytest.approx((x + 300, y + 40), abs=1)
 
+    # The keys move it too, and set the power.
+    page.locator(".match-grip").press("ArrowUp")
+    assert ball(page, 0)[1] < y + 35
+    table.press("ArrowUp")
+    page.get_by_text("1.6 m/s").wait_for()
+
     # New asks first, and a reload keeps the game and stops the old kernel.
     button(page, "New game").dblclick()
     page.get_by_text("Give up this game").wait_for()

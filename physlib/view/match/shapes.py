@@ -15,6 +15,12 @@ from physlib.view.style import color
 
 PER_METRE = 10_000
 CUE_LENGTH = 1.45  # m
+_LOOKS = {
+    "approach": ("white", "solid", 2.0),
+    "after": ("white", "dashed", 1.2),
+    "struck": ("orange", "solid", 2.4),
+    "onward": ("orange", "solid", 0.7),
+}
 
 
 def _units(metres: Any) -> Any:
@@ -59,14 +65,27 @@ def _first_hit(shot: Shot) -> tuple[float, int | None]:
     return next(event.time for event in shot.events if event.balls == (0, ball)), ball
 
 
+def _path(shot: Shot, ball: int, start: float, end: float) -> np.ndarray:
+    time = tables.times_of(shot, rate=30)
+    return shot.at([start, *time[(start < time) & (time < end)], end]).position[:, ball]
+
+
 def _legs(shot: Shot) -> dict[str, np.ndarray]:
-    """The cue ball's path to its first hit and after it, and the path of the ball that it hits."""
-    time, (hit, ball) = tables.times_of(shot, rate=30), _first_hit(shot)
-    before, after = shot.at([*time[time < hit], hit]), shot.at([hit, *time[time > hit]])
-    legs = {"approach": before.position[:, 0]}
-    if ball:
-        legs |= {"after": after.position[:, 0], "struck": after.position[:, ball]}
-    return legs
+    """The cue ball's path to its first hit and after it, and the path of the ball that it hits.
+
+    A player aims by that ball's first leg, so the rest, from its next bounce, is kept apart.
+    """
+    (hit, ball), end = _first_hit(shot), shot.duration
+    legs = {"approach": _path(shot, 0, 0, hit)}
+    if ball is None:
+        return legs
+    bounces = (e for e in shot.events if e.kind in ("ball", "cushion") and ball in e.balls)
+    bounce = next((event.time for event in bounces if event.time > hit), end)
+    return legs | {
+        "after": _path(shot, 0, hit, end),
+        "struck": _path(shot, ball, hit, bounce),
+        "onward": _path(shot, ball, bounce, end),
+    }
 
 
 def paths(shot: Shot) -> dict[str, Any]:
@@ -108,10 +127,9 @@ def still(game: Game, stroke: Stroke) -> Scene:
     panel.x, panel.y = (_HiddenAxis("", axis.limits) for axis in (panel.x, panel.y))
     game = game.placed(stroke.place)
     if game.winner is None:
-        looks = {"approach": ("white", "solid"), "after": ("white", "dashed")}
         for name, points in _legs(game.shoot(stroke)).items():
-            shade, style = looks.get(name, ("orange", "solid"))
-            panel.path(points, color=shade, style=style, width=1.8)
+            shade, style, width = _LOOKS[name]
+            panel.path(points, color=shade, style=style, width=width)
         backwards = -np.array([np.cos(stroke.direction), np.sin(stroke.direction)])
         tip = np.array(game.balls[0].position) + 2 * game.physics.radius * backwards
         panel.line(tip, tip + CUE_LENGTH * backwards, color="#e3c08a", width=5)

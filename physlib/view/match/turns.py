@@ -79,7 +79,7 @@ class Match:
 
     def _act(self, do: str, step: int, **details: Any) -> Any:
         """A second click was meant for a step that has passed, so it does nothing."""
-        at_any_time = {"start": self._start, "oppose": self._oppose, "resume": self._resume}
+        at_any_time: Any = {"start": self._start, "oppose": self._oppose, "resume": self._resume}
         in_phase: dict[tuple[str, str], Any] = {
             ("aiming", "aim"): self._aim,
             ("aiming", "shoot"): lambda stroke: self._play(Stroke(**stroke)),
@@ -99,10 +99,10 @@ class Match:
     def _opening(self, name: str) -> Game:
         """A new game. One of the first game's kind keeps its table, its balls and its target."""
         first = self._first
-        setting: Any = (first.table, first.physics) if name == first.name else ()
+        table, physics = (first.table, first.physics) if name == first.name else (None, None)
         if name == NineBall.name:
-            return NineBall.start(*setting, seed=int(self._random.integers(2**31)))
-        return ThreeCushion.start(*setting, target=getattr(first, "target", ThreeCushion.target))
+            return NineBall.start(table, physics, int(self._random.integers(2**31)))
+        return ThreeCushion.start(table, physics, getattr(first, "target", ThreeCushion.target))
 
     def _start(self, name: str) -> None:
         self._game, self._news, self._is_new = self._opening(name), "", False
@@ -146,7 +146,7 @@ class Match:
         if isinstance(opponent, players.Computer):
             search = opponent.search(game)
             meant, others = search.choice, search.strokes[1 : 1 + CANDIDATES]
-            remark = f"It tried {search.shots:,} shots, and gives the best {search.chance[0]:.0%}."
+            remark = f"It tried {search.shots:,} shots, and its chance is {search.chance[0]:.0%}."
         else:
             meant = checks.instance(
                 "what the opponent returned", opponent(game), Stroke, "a Stroke"

@@ -10,7 +10,7 @@ Names = tuple[str, str]
 CONTROLS = [
     "Tap or drag on the table to aim. The two arrow buttons turn the cue by a tenth of a degree.",
     "The solid white line is the cue ball's path to its first hit, and the dashed one its path "
-    "after. The coloured line is the path of the ball that it hits. Your arm is perfect.",
+    "after. The coloured line is the path of the ball that it hits. Yours is a perfect arm.",
     "Drag the red dot to choose where the tip strikes. Tip and elevation go back to zero after "
     "every shot.",
     "With ball in hand, drag the cue ball itself.",

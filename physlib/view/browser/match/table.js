@@ -122,7 +122,7 @@ class TableView {
   /** The cue behind a ball. It is drawn back for more power, and `swung` brings it to the ball. */
   holdCue([x, y], { direction, cue_speed, side, elevation }, swung = 0) {
     const r = this.table.radius;
-    const gap = r * (1 + (0.5 + 0.55 * cue_speed) * (1 - swung));
+    const gap = r * (1 + (0.5 + 0.4 * cue_speed) * (1 - swung));
     const aimed = `translate(${x} ${y}) rotate(${(direction * 180) / Math.PI})`;
     set(this.layers.cue, { opacity: 1, transform: `${aimed} translate(${-gap} ${-side * r}) scale(${Math.cos(elevation)} 1)` });
   }
@@ -131,12 +131,13 @@ class TableView {
     const faint = candidates.map(({ approach, after = [] }) => polyline([...approach, ...after], { class: "match-candidate" }));
     this.layers.paths.replaceChildren(...faint);
     if (!paths) return;
-    const { approach, after, struck, ball, foul } = paths;
+    const { approach, after, struck, onward, ball, foul } = paths;
     const ring = (points, attributes) => disc(points.at(-1), this.table.radius, attributes);
     const lines = svg("g", { class: foul ? "match-paths match-foul" : "match-paths" });
     if (struck) {
-      const look = { class: "match-struck", style: `stroke: color-mix(in srgb, ${this.colors[ball]} 60%, white)` };
-      lines.append(polyline(struck, look), ring(struck, look));
+      const style = `stroke: color-mix(in srgb, ${this.colors[ball]} 60%, white)`;
+      const look = { class: "match-struck", style };
+      lines.append(polyline(struck, look), polyline(onward, { class: "match-onward", style }), ring(onward, look));
       lines.append(polyline(after, { class: "match-after" }), ring(after, { class: "match-after" }));
     }
     lines.append(polyline(approach, { class: "match-approach" }), ring(approach, { class: "match-approach" }));
