@@ -8,7 +8,7 @@ const disc = ([cx, cy], r, attributes) => svg("circle", { cx, cy, r, ...attribut
 
 class TableView {
   constructor() {
-    this.layers = Object.fromEntries(["table", "zone", "holes", "paths", "balls", "cue"].map((name) => [name, svg("g")]));
+    this.layers = Object.fromEntries(["table", "zone", "holes", "paths", "cue", "balls"].map((name) => [name, svg("g")]));
     this.world = svg("g", {}, ...Object.values(this.layers));
     this.element = svg("svg", { class: "match-table", tabindex: 0, role: "application" }, this.world);
     this.element.ariaLabel = "The table. Left and right aim, up and down set the power, and Enter shoots.";
