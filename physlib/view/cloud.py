@@ -11,7 +11,7 @@ import numpy as np
 
 from physlib import checks
 from physlib.compiling import helper, kernel
-from physlib.view import space
+from physlib.view import space, style
 from physlib.view.marks import Mark, frame_at
 from physlib.view.style import as_rgb
 
@@ -22,19 +22,22 @@ MOST_SORTED = 20_000
 MAX_POINTS = 12_000_000  # in all frames together. Past this, frames are left out and blended.
 
 
-def ramp(colors: Any, sizes: Any) -> np.ndarray:
+def ramp(colors: Any, name: str, sizes: Any) -> np.ndarray:
     """(light or dark page, shades, red green blue opacity size), from evenly spaced stops."""
 
     def rgba(stop: Any, dark: bool) -> Any:
         if not isinstance(stop, str):
-            return checks.vector("a colour", stop, 4)
-        return [*as_rgb(stop, dark), 1]
+            return checks.vector("an RGBA entry of colors", stop, 4)
+        return [*as_rgb(style.checked("colors", stop), dark), 1]
 
     def spread(stops: Any) -> np.ndarray:
         return np.interp(np.linspace(0, 1, SHADES), np.linspace(0, 1, len(stops)), stops)
 
-    colors = [colors] if isinstance(colors, str) else colors
-    sizes = checks.finite_array("the size of a cloud's points", sizes).ravel()
+    colors = style.listed("colors", colors)
+    sizes = checks.finite_array(name, sizes).ravel()
+    if not 1 <= len(sizes) <= SHADES or sizes.min() < 0:
+        allowed = f"0 or more: one number, or up to {SHADES} for shade to pick from"
+        raise checks.refuse(name, sizes, "", allowed)
     pages = (np.array([rgba(stop, dark) for stop in colors]) for dark in (False, True))
     return np.array([np.column_stack([*map(spread, page.T), spread(sizes)]) for page in pages])
 

@@ -153,7 +153,9 @@ def _scaled(mark: Mark, panel: Panel, x: Axis, y: Axis) -> Mark:
         origin, unit = _corner_and_sides(x, y)
     if mark.kind == "text" and mark.look["size"]:
         mark = replace(mark, look=mark.look | {"size": mark.look["size"] / unit[0]})
-    arrays = {"radii": mark.arrays["radii"] / unit[0]} if "radii" in mark.arrays else {}
+    arrays = dict(mark.arrays)
+    if "radii" in arrays:
+        arrays["radii"] = arrays["radii"] / unit[0]
     if mark.kind == "mesh":
         floor = (panel.limits[2, 0] - origin[2]) / unit[2] if panel.camera else None
         look = mark.look | {"per_unit": (1 / unit).tolist(), "floor": floor}
@@ -162,7 +164,7 @@ def _scaled(mark: Mark, panel: Panel, x: Axis, y: Axis) -> Mark:
     if mark.kind == "cloud":
         from physlib.view import cloud
 
-        points = cloud.quantised(mark.points, mark.arrays["shade"], origin, unit)
+        points = cloud.quantised(mark.points, arrays.pop("shade"), origin, unit)
         size = 1 / unit[0] if mark.look["to_scale"] else 1
         arrays["ramp"] = mark.arrays["ramp"] * (1, 1, 1, 1, size)
     elif panel.camera:

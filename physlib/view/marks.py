@@ -27,7 +27,10 @@ class Mark:
     mesh:  (frames, points, 2), the corners of solid triangles
 
     In a space each point has three coordinates. ``arrays`` holds what else varies from point to
-    point, such as the ``radii`` of discs.
+    point, such as the ``radii`` of discs: with a row for each frame, or one row for them all.
+    Where things differ in ``color``, ``fill`` or ``outline``, an array such as ``fill_index`` picks
+    each one's from the list ``look["fill_palette"]``. A text's words and colour may be lists, with
+    an entry for each frame.
     """
 
     kind: str
@@ -36,6 +39,20 @@ class Mark:
     look: dict[str, Any] = field(default_factory=dict)
     label: str = ""
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def row(self, name: str, frame: int) -> np.ndarray:
+        """One of ``arrays``, in one frame."""
+        return self.arrays[name][min(frame, len(self.arrays[name]) - 1)]
+
+    def look_of(self, frame: int, thing: int = 0) -> dict[str, Any]:
+        """The look of one disc, line or text in one frame."""
+        look = dict(self.look)
+        for name in "color", "fill", "outline", "words":
+            if f"{name}_index" in self.arrays:
+                look[name] = look[f"{name}_palette"][self.row(f"{name}_index", frame)[thing]]
+            elif isinstance(look.get(name), list):
+                look[name] = look[name][frame]
+        return look
 
 
 @dataclass
@@ -70,14 +87,20 @@ def frame_at(time: np.ndarray | None, now: float) -> int:
     return 0 if time is None else max(0, int(np.searchsorted(time, now + 1e-9, "right")) - 1)
 
 
-def checked_time(time: Any, frames: int) -> np.ndarray:
-    """One rising time (s) for each frame."""
-    time = np.asarray(time, dtype=float)
-    if time.shape != (frames,) or frames == 0:
+def checked_time(time: Any, name: str = "", shape: tuple[int, ...] = ()) -> np.ndarray:
+    """Rising times (s): one for each row of the argument ``name``, if its ``shape`` is given."""
+    if np.isscalar(time):
+        allowed = "a list, with the time of each frame. Leave it out for what stands still"
+        raise checks.refuse("time", time, "", f"{allowed}, and name what follows, as in color=")
+    time = checks.finite_array("time", time, "s", copy=False)
+    if time.ndim != 1 or len(time) == 0:
+        raise ValueError(f"time has shape {time.shape}, but it must list the time of each frame")
+    if shape and shape[0] != len(time):
         raise ValueError(
-            f"time has shape {time.shape}, but it must give one time for each of {frames} frames"
+            f"{name} has shape {shape}, which is {shape[0]} frames, but time has {len(time)}: "
+            "its first axis must have a row for each time"
         )
-    if not (np.isfinite(time).all() and time[0] >= 0 and (time[1:] >= time[:-1]).all()):
+    if not (time[0] >= 0 and (time[1:] >= time[:-1]).all()):
         raise checks.refuse("time", time, "s", "finite, from 0 or later, and never falling")
     return time
 

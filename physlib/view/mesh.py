@@ -5,6 +5,7 @@ positions of rigid parts, and each vertex is an offset from the part that owns i
 A triangle's row holds its three vertices, its group, and its flags. A group has one tint a frame.
 """
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -13,7 +14,8 @@ import numpy as np
 from physlib import checks
 from physlib.compiling import kernel
 from physlib.rotations import matrices
-from physlib.view import space
+from physlib.view import outlines, space, style
+from physlib.view.arguments import Things, numbers, wrong_shape
 from physlib.view.marks import Mark, frame_at, thinned
 from physlib.view.style import as_rgb
 
@@ -33,25 +35,62 @@ class Parts(NamedTuple):
     owners: np.ndarray
 
 
-def rows_of(triangles: Any, groups: Any, flags: Any, vertices: int) -> np.ndarray:
+def _indices(name: str, value: Any, least: int, most: int) -> np.ndarray:
+    array = np.asarray(value) if isinstance(value, np.ndarray) else numbers(name, value)
+    if array.dtype.kind not in "iub" and (numbers(name, array) % 1 != 0).any():
+        raise checks.refuse(name, value, "", "made of whole numbers")
+    for end in (array.min(), array.max()) if array.size else ():
+        checks.count(f"an index in {name}", int(end), most, least)
+    return array.astype(int, copy=False)
+
+
+def rows_of(triangles: np.ndarray, groups: Any, flags: Any, vertices: int) -> np.ndarray:
     """A mark's rows of triangles. Without ``groups``, each triangle is a group of its own."""
-    triangles = np.reshape(triangles, (-1, 3))
-    for end in triangles.min(), triangles.max():
-        checks.count("an index in triangles", end, vertices - 1, least=0)
-    groups = np.arange(len(triangles)) if groups is None else groups
-    return np.column_stack([triangles, groups, np.broadcast_to(flags, len(groups))])
+    if triangles.shape[-1:] != (3,):
+        raise wrong_shape("triangles", triangles.shape, "each row must be three indices of points")
+    corners = _indices("triangles", triangles, 0, 2**31).reshape(-1, 3)
+    if corners.max() >= vertices:
+        allowed = f"below {vertices}, the number of points in a frame"
+        raise checks.refuse("an index in triangles", corners.max(), "", allowed)
+    rows = np.empty((len(corners), 5), int)
+    rows[:, :3] = corners
+    groups = np.arange(len(rows)) if groups is None else groups
+    for column, name, value, most in (3, "groups", groups, 2**24), (4, "flags", flags, 15):
+        values = _indices(name, value, 0, most)
+        if values.shape not in ((), (1,), (len(rows),)):
+            raise wrong_shape(name, values.shape, f"there are {len(rows)} triangles")
+        rows[:, column] = values
+    return rows
 
 
 def mark_of(
+    things: Things, rows: np.ndarray, colors: Any, tints: Any, parts: Parts | None, label: str
+) -> Mark:
+    """A mesh whose vertices, or whose parts' positions, are ``things``."""
+    colors = [style.checked("colors", color) for color in style.listed("colors", colors)]
+    given, groups = _indices("tints", tints, -1, len(colors) - 1), int(rows[:, 3].max()) + 1
+    tints = np.atleast_2d(given)
+    if tints.ndim > 2 or len(tints) not in (1, things.frames) or tints.shape[1] not in (1, groups):
+        allowed = f"it must be one number, ({groups},) or ({things.frames}, {groups})"
+        raise wrong_shape("tints", given.shape, allowed)
+    tints = tints[:1] if (tints == tints[0]).all() else tints[things.keep]
+    if parts:
+        wanted = things.frames, things.count, 2 * things.shape[-1] - 2
+        if np.shape(parts.rotations) != wanted:
+            allowed = f"it must be {wanted}: each one (cos, sin), or in a space a quaternion"
+            raise wrong_shape("rotations", np.shape(parts.rotations), allowed)
+        parts = parts._replace(rotations=parts.rotations[things.keep])
+    tints = np.broadcast_to(tints, (len(tints), groups))
+    return _mark(things.points, things.times, rows, colors, tints, parts, label)
+
+
+def _mark(
     points: Any, time: Any, rows: Any, colors: Any, tints: Any, parts: Parts | None, label: str
 ) -> Mark:
-    colors, tints = [colors] if isinstance(colors, str) else list(colors), np.atleast_2d(tints)
-    checks.count("the largest of tints", tints.max(), len(colors) - 1, least=-1)
     keep = thinned(len(points), most=max(2, MAX_POINTS // points.shape[1]))
-    tints = tints[:1] if (tints == tints[0]).all() else tints[keep]
     arrays = {
         "triangles": rows,
-        "tints": np.broadcast_to(tints, (len(tints), rows[:, 3].max() + 1)).astype(np.uint16),
+        "tints": (tints if len(tints) == 1 else tints[keep]).astype(np.uint16),
         "colors": np.array([[as_rgb(name, dark) for name in colors] for dark in (False, True)]),
     }
     if parts:
@@ -63,6 +102,42 @@ def mark_of(
         "darkest": 0.5 if parts else 0.75,
     }
     return Mark("mesh", points[keep], time[keep], look, label, arrays)
+
+
+def _quaternions(boxes: Things, angle: np.ndarray) -> np.ndarray:
+    """From angles about z, axes times angles, or quaternions. One for each box is an angle."""
+    plain = angle.shape in ((), boxes.things, (boxes.frames, *boxes.things))
+    if plain or angle.shape[-1] not in (3, 4):
+        return outlines.quaternions(boxes.each("angle", angle)[..., None] * (0, 0, 1))
+    turns = boxes.each("angle", angle, angle.shape[-1:])
+    if angle.shape[-1] == 3:
+        return outlines.quaternions(turns)
+    length = np.linalg.norm(turns, axis=-1, keepdims=True)
+    if (length == 0).any():
+        raise checks.refuse("angle", angle, "", "a quaternion of length 1")
+    return turns / length
+
+
+@functools.lru_cache(maxsize=8)
+def _rows_of_boxes(count: int) -> np.ndarray:
+    triangles = outlines.CUBE_TRIANGLES + 24 * np.arange(count)[:, None, None]
+    groups, flags = np.arange(count).repeat(12), np.tile(outlines.CUBE_FLAGS, count)
+    return rows_of(triangles, groups, flags, 24 * count)
+
+
+def of_boxes(
+    boxes: Things, size: np.ndarray, angle: np.ndarray, colors: Any, tints: Any, label: str
+) -> Mark:
+    """Boxes in a space, each a rigid part unless their sizes change."""
+    rotations = np.broadcast_to(_quaternions(boxes, angle), (*boxes.points.shape[:2], 4))
+    offsets = outlines.CUBE * boxes.spread(size)[:, :, None]
+    points, parts = boxes.points, None
+    if len(size) == 1:
+        parts = Parts(rotations, offsets.reshape(-1, 3), np.arange(boxes.count).repeat(24))
+    else:
+        turned = offsets @ matrices(rotations).swapaxes(-1, -2)
+        points = (points[:, :, None] + turned).reshape(len(points), -1, 3)
+    return _mark(points, boxes.times, _rows_of_boxes(boxes.count), colors, tints, parts, label)
 
 
 def vertices_at(mark: Mark, frame: int) -> np.ndarray:

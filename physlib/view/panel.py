@@ -1,9 +1,10 @@
-"""One pair of axes, and what can be drawn on it.
+"""One pair of axes, and what can be drawn on it. ``docs/drawing.md`` shows every mark.
 
 Pass ``time`` (s) to make a thing move: its arrays then have one row a frame. NaN hides a point.
 ``color`` names one of ``style.PALETTE`` or is "#rrggbb", ``style`` names one of ``style.DASHES``,
 and ``label`` adds a legend entry. Widths and sizes are in pixels; radii are in the axes' own unit.
-What stands still is drawn first, then meshes and clouds, and then all else that moves.
+Where a call draws many things, a colour, radius or angle is one for all, one for each thing, or
+(frames, things).
 """
 
 from typing import Any
@@ -11,10 +12,19 @@ from typing import Any
 import numpy as np
 
 from physlib import checks
+from physlib.view import arguments, outlines
+from physlib.view.arguments import Things, wrong_shape
 from physlib.view.axis import Axis
 from physlib.view.marks import Mark, checked_time, thinned
 from physlib.view.style import CYCLE, DASHES, as_hex
-from physlib.view.style import color as checked_color
+from physlib.view.style import checked as checked_color
+
+
+def _stroke(style: str, width: float) -> dict[str, Any]:
+    return {
+        "dash": DASHES[checks.one_of("style", style, DASHES)],
+        "width": checks.non_negative("width", width),
+    }
 
 
 class Panel:
@@ -47,37 +57,54 @@ class Panel:
         return np.ptp(self.limits, axis=1)
 
     def _points(self, name: str, value: Any) -> np.ndarray:
-        points = np.asarray(value, dtype=None if getattr(value, "dtype", "") == "f4" else float)
-        if points.ndim == 0 or points.shape[-1] != self.dimensions:
-            axes = ", ".join("xyz"[: self.dimensions])
-            raise ValueError(f"{name} has shape {points.shape}, but its last axis must be ({axes})")
-        return points
+        return arguments.points(name, value, self.dimensions)
 
-    def _by_frame(self, name: str, value: Any, time: Any) -> np.ndarray:
-        """(frames, things, dimensions)."""
-        points = self._points(name, value)
-        frames = 1 if time is None else len(points)
-        return points.reshape(
-            frames, points.size // (self.dimensions * frames or 1), self.dimensions
-        )
+    def _things(self, name: str, value: Any, time: Any) -> Things:
+        return Things(name, self._points(name, value), time)
 
     def _add(
-        self, kind: str, points: np.ndarray, time: Any, label: str, radii: Any = None, **look: Any
+        self,
+        kind: str,
+        things: Things,
+        points: Any,
+        label: str,
+        look: dict[str, Any],
+        **arrays: Any,
     ) -> None:
-        for key in ("color", "fill", "outline"):
-            if look.get(key) is not None:
-                checked_color(look[key])
-        look["dash"] = DASHES[checks.one_of("style", look.pop("style", "solid"), DASHES)]
-        if time is not None:
-            time = checked_time(time, len(points))
-        if points.size == 0:
-            return
-        keep = thinned(
-            len(points), points[:, 1] if kind == "path" and self.kind == "plot" else None
-        )
-        time = None if time is None else time[keep]
-        arrays = {} if radii is None else {"radii": radii if len(radii) == 1 else radii[keep]}
-        self.marks.append(Mark(kind, points[keep], time, look, str(label), arrays))
+        for name in "color", "fill", "outline":
+            given = look.get(name)
+            if isinstance(given, str):
+                checked_color(name, given)
+            elif given is not None:
+                look[f"{name}_palette"], arrays[f"{name}_index"] = things.colors(name, given)
+                look[name] = next(iter(look[f"{name}_palette"]), None)  # for the legend
+        if points.size:
+            self.marks.append(Mark(kind, points, things.time, look, str(label), arrays))
+
+    def _lines(
+        self,
+        things: Things,
+        corners: np.ndarray,
+        *,
+        color: Any = "ink",
+        style: str = "solid",
+        width: float = 2.0,
+        fill: Any = None,
+        opacity: float = 1.0,
+        label: str = "",
+        **how: Any,
+    ) -> None:
+        """Lines through ``corners`` (frames, things, corners, dimensions)."""
+        for name in how.keys() - {"closed", "arrowhead", "lit"}:
+            allowed = "color, style, width, fill, opacity, closed, arrowhead, lit and label"
+            raise TypeError(f"a line has no keyword {name!r}: it takes {allowed}")
+        if corners.shape[-2] < 2:
+            corners = corners[:, :0]
+        look = {"color": color, "fill": fill, "opacity": checks.between("opacity", opacity, 0, 1)}
+        look |= _stroke(style, width) | {name: bool(value) for name, value in how.items()}
+        if look.get("lit") and corners.shape[-2] < 3:
+            raise ValueError("lit shades a face, which needs three corners or more")
+        self._add("lines", things, corners, label, look)
 
     def path(
         self,
@@ -94,31 +121,53 @@ class Panel:
 
         With ``tail`` (s), only that much of the recent past is drawn.
         """
-        points = self._points("points", points).reshape(-1, self.dimensions)
+        points = self._points("points", points)
+        if sum(length > 1 for length in points.shape[:-1]) > 1:
+            allowed = f"a path follows one thing, as (frames, {self.dimensions})"
+            raise wrong_shape("points", points.shape, f"{allowed}: draw points[:, k] for each k")
+        points = points.reshape(-1, self.dimensions)
+        if time is not None:
+            time = checked_time(time, "points", points.shape)
         if color is None:
             color, next_style = CYCLE[self._unstyled % len(CYCLE)]
             style = style or next_style
             self._unstyled += 1
-        look = {"color": color, "style": style or "solid", "width": width, "tail": tail}
-        self._add("path", points, time, label, **look)
+        look = {"color": checked_color("color", color), **_stroke(style or "solid", width)}
+        look["tail"] = None if tail is None else checks.non_negative("tail", tail, "s")
+        keep = thinned(len(points), points[:, 1] if self.kind == "plot" else None)
+        if points.size:
+            time = None if time is None else time[keep]
+            self.marks.append(Mark("path", points[keep].copy(), time, look, str(label)))
 
     def curve(self, time: Any, values: Any, **look: Any) -> None:
         """Values against time, on a plot. It takes the keywords of ``path``.
 
         On any other panel the first argument is x, and the curve stands still.
         """
-        values, is_time = np.asarray(values, dtype=float), self.kind == "plot"
-        if values.shape != np.shape(time):
-            first = "time" if is_time else "x"
-            raise ValueError(f"values has shape {values.shape}, but {first} has {np.shape(time)}")
-        self.path(np.column_stack([time, values]), time if is_time else None, **look)
+        self._require_flat("curve", "path")
+        first = "time" if self.kind == "plot" else "x"
+        across, values = arguments.numbers(first, time), arguments.numbers("values", values)
+        if across.ndim > 1 and across.size != len(across):
+            raise wrong_shape(first, across.shape, "it must be one list of numbers")
+        if values.shape != across.shape:
+            allowed = f"{first} has {across.shape}: a curve has one value for each"
+            raise wrong_shape("values", values.shape, allowed)
+        self.path(np.column_stack([across, values]), time if first == "time" else None, **look)
+
+    def _require_flat(self, mark: str, instead: str) -> None:
+        if self.dimensions == 3:
+            raise ValueError(f"a {mark} is flat, but this panel is a space: draw a {instead}")
 
     def level(
         self, y: float, *, color: str = "grey", style: str = "dotted", label: str = ""
     ) -> None:
         """A reference line right across the panel."""
-        ends = np.array([[[[-np.inf, y], [np.inf, y]]]])
-        self._add("lines", ends, None, label, color=color, style=style, width=1.6, opacity=1)
+        self._require_flat("level", "line")
+        height = arguments.numbers("y", y)
+        if height.ndim:
+            raise wrong_shape("y", height.shape, "it must be one number")
+        ends = [(-np.inf, height), (np.inf, height)]
+        self.polyline(ends, color=color, style=style, width=1.6, label=label)
 
     def discs(
         self,
@@ -127,27 +176,65 @@ class Panel:
         *,
         radius: Any = None,
         size: float = 6,
-        color: str = "blue",
-        outline: str | None = None,
+        color: Any = "blue",
+        outline: Any = None,
         opacity: float = 1.0,
         label: str = "",
     ) -> None:
         """One disc or many, of a true ``radius`` or, as markers, ``size`` pixels in radius.
 
-        ``radius`` is one number, one for each disc, or (frames, discs).
+        ``radius``, ``color`` and ``outline`` are each one for all, one for each disc, or
+        (frames, discs). In a space, a disc is a ball, and whatever solid is nearer hides it.
         """
-        centers, radii = self._by_frame("centers", centers, time), None
-        if radius is not None:
-            radii = np.atleast_2d(np.asarray(radius, dtype=float))
-            frames, count = centers.shape[:2]
-            if radii.shape not in ((1, 1), (1, count), (frames, count)):
-                raise ValueError(
-                    f"radius has shape {np.shape(radius)}, but there are {count} discs"
-                )
-            steady = len(radii) > 1 and (radii == radii[0]).all()
-            radii = radii[:1] if steady else np.broadcast_to(radii, (len(radii), count))
-        look = {"color": color, "outline": outline, "size": size, "opacity": opacity}
-        self._add("discs", centers, time, label, radii, **look)
+        discs = self._things("centers", centers, time)
+        radii = {} if radius is None else {"radii": discs.spread(discs.sizes("radius", radius))}
+        look = {
+            "color": checked_color("color", color) if color is None else color,
+            "outline": outline,
+            "dash": (),
+            "size": checks.non_negative("size", size),
+            "opacity": checks.between("opacity", opacity, 0, 1),
+        }
+        self._add("discs", discs, discs.points, label, look, **radii)
+
+    def box(
+        self,
+        center: Any,
+        size: Any,
+        angle: Any = 0.0,
+        time: Any = None,
+        *,
+        color: Any = "blue",
+        label: str = "",
+        **look: Any,
+    ) -> None:
+        """One solid box or many. ``size`` is the whole (width, height), or one number for both.
+
+        ``angle`` (rad) turns it anticlockwise. On a stage it also takes ``outline``, a colour,
+        and the ``opacity``, ``width`` and ``style`` of ``polyline``.
+        In a space, ``size`` is along (x, y, z), and ``angle`` is a turn about z, an axis times
+        an angle, or a quaternion (w, x, y, z).
+        """
+        boxes, sides = self._things("center", center, time), arguments.numbers("size", size)
+        sides = sides if sides.ndim else sides.repeat(self.dimensions)
+        sides = boxes.sizes("size", sides.astype(float), (self.dimensions,))
+        angle = arguments.numbers("angle", angle).astype(float)
+        if self.dimensions == 3:
+            from physlib.view import mesh  # as for a cloud
+
+            for name in look:
+                raise TypeError(f"a box in a space has no keyword {name!r}, only color and label")
+            colors = boxes.colors("color", color)
+            if boxes.count:
+                self.marks.append(mesh.of_boxes(boxes, sides, angle, *colors, str(label)))
+            return
+        corners = outlines.rectangle(boxes.points, sides, boxes.each("angle", angle))
+        outline = look.pop("outline", "ink")
+        for name, value in ("color", color), ("outline", outline):
+            if value is not None:
+                boxes.colors(name, value)  # to refuse it by the name that the caller used
+        usual = {"color": outline, "fill": color, "width": 1.2, "closed": True, "label": label}
+        self._lines(boxes, corners, **usual | look)
 
     def cloud(
         self,
@@ -171,17 +258,17 @@ class Panel:
         """
         from physlib.view import cloud  # it imports Numba, which a plain scene does not need
 
-        points = self._by_frame("points", points, time)
-        time = checked_time([0.0] if time is None else time, len(points))
-        shade = np.broadcast_to(shade, points.shape[:2])
-        keep = thinned(len(points), most=max(2, cloud.MAX_POINTS // (points.shape[1] or 1)))
-        ramp = cloud.ramp(colors, size if radius is None else radius)
+        given = self._points("points", points)
+        count = given.size // (self.dimensions * (1 if time is None else len(given) or 1))
+        dots = Things("points", given, time, most=max(2, cloud.MAX_POINTS // (count or 1)))
+        shade = dots.each("shade", arguments.numbers("shade", shade))
+        ramp = cloud.ramp(colors, *(("size", size) if radius is None else ("radius", radius)))
         look = {"to_scale": radius is not None, "soft": bool(soft), "glow": bool(glow), "dash": ()}
         look["streak"] = checks.non_negative("streak", streak, "s")
         look["color"] = as_hex(ramp[0, 0, :3])
-        arrays = {"shade": shade[keep], "ramp": ramp}
-        if points.size:
-            self.marks.append(Mark("cloud", points[keep], time[keep], look, str(label), arrays))
+        arrays = {"shade": np.broadcast_to(shade, dots.points.shape[:2]), "ramp": ramp}
+        if dots.count:
+            self.marks.append(Mark("cloud", dots.points, dots.times, look, str(label), arrays))
 
     def mesh(
         self,
@@ -203,13 +290,12 @@ class Panel:
         """
         from physlib.view import mesh  # as for a cloud
 
-        points = self._by_frame("points", points, time)
-        time = checked_time([0.0] if time is None else time, len(points))
-        if np.size(triangles):
-            rows = mesh.rows_of(
-                triangles, groups, flags, len(parts.offsets if parts else points[0])
-            )
-            self.marks.append(mesh.mark_of(points, time, rows, colors, tints, parts, str(label)))
+        vertices = self._things("points", points, time)
+        triangles = arguments.numbers("triangles", triangles)
+        if triangles.size:
+            count = len(parts.offsets) if parts else vertices.count
+            rows = mesh.rows_of(triangles, groups, flags, count)
+            self.marks.append(mesh.mark_of(vertices, rows, colors, tints, parts, str(label)))
 
     def key(self, label: str, color: str) -> None:
         """An entry in the legend, for a colour that has no mark of its own."""
@@ -220,10 +306,10 @@ class Panel:
         corners: Any,
         time: Any = None,
         *,
-        color: str | None = "ink",
+        color: Any = "ink",
         style: str = "solid",
         width: float = 2.0,
-        fill: str | None = None,
+        fill: Any = None,
         opacity: float = 1.0,
         closed: bool = False,
         arrowhead: bool = False,
@@ -235,50 +321,106 @@ class Panel:
         In a space, a ``lit`` fill is shaded by the way that it faces.
         """
         corners = self._points("corners", corners)
-        if corners.ndim < (2 if time is None else 3):
-            raise ValueError(f"corners has shape {corners.shape}, which is too few axes for a line")
-        frames = 1 if time is None else len(corners)
-        corners = corners.reshape(frames, -1, *corners.shape[-2:]) if corners.size else corners
-        look = {"color": color, "style": style, "width": width, "fill": fill, "opacity": opacity}
-        self._add(
-            "lines", corners, time, label, closed=closed, arrowhead=arrowhead, lit=lit, **look
-        )
+        if corners.ndim < 2:
+            allowed = f"a line needs a list of points, as (corners, {self.dimensions})"
+            raise wrong_shape("corners", corners.shape, allowed)
+        if time is not None and corners.ndim == 2:
+            allowed = f"with time it must be (frames, corners, {self.dimensions})"
+            raise wrong_shape("corners", corners.shape, f"{allowed}. For a trail, draw a path")
+        lines = Things("corners", corners, time, axes=2)
+        look: dict[str, Any] = {"color": color, "style": style, "width": width, "fill": fill}
+        look |= {"opacity": opacity, "closed": closed, "arrowhead": arrowhead, "lit": lit}
+        self._lines(lines, lines.points, label=label, **look)
 
     def polygon(self, corners: Any, time: Any = None, **look: Any) -> None:
         """A closed ``polyline``. Give ``fill`` a colour to make it solid."""
         self.polyline(corners, time, closed=True, **look)
 
+    def _ends(self, start: Any, name: str, other: Any, time: Any) -> tuple[Things, np.ndarray]:
+        """Things that have two ends, and the second of them as (frames, things, dimensions)."""
+        first, second = arguments.pair(("start", name), start, other, self.dimensions)
+        blamed = "start" if np.shape(start) == first.shape else name
+        return Things(blamed, first, time), Things(name, second, time).points
+
     def line(self, start: Any, end: Any, time: Any = None, **look: Any) -> None:
         """A straight line, or many. One end may stand still while the other moves."""
-        ends = np.broadcast_arrays(self._points("start", start), self._points("end", end))
-        self.polyline(np.stack(ends, axis=-2), time, **look)
+        lines, end = self._ends(start, "end", end, time)
+        self._lines(lines, np.stack([lines.points, end], axis=2), **look)
 
     def arrow(self, start: Any, vector: Any, time: Any = None, **look: Any) -> None:
         """An arrow from ``start`` to ``start + vector``."""
-        end = self._points("start", start) + self._points("vector", vector)
-        self.line(start, end, time, **{"width": 2.6, "arrowhead": True, **look})
+        arrows, vector = self._ends(start, "vector", vector, time)
+        ends = np.stack([arrows.points, arrows.points + vector], axis=2)
+        self._lines(arrows, ends, **{"width": 2.6, "arrowhead": True, **look})
 
-    def circle(self, center: Any, radius: float, **look: Any) -> None:
-        """The outline of a circle that stands still: a faint guide, unless told otherwise."""
-        turn = np.linspace(0, 2 * np.pi, 96, endpoint=False)
-        flat = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn])[:, : self.dimensions]
-        ring = self._points("center", center) + radius * flat
-        self.polygon(ring, **{"color": "grey", "style": "dotted", "width": 1.2, **look})
+    def spring(
+        self,
+        start: Any,
+        end: Any,
+        time: Any = None,
+        *,
+        turns: int = 8,
+        radius: Any = None,
+        **look: Any,
+    ) -> None:
+        """A coil that opens out as it stretches, or many. It takes the keywords of ``polyline``.
+
+        ``radius`` is the coil's, in the axes' own unit. It suits the panel unless it is given.
+        """
+        springs, end = self._ends(start, "end", end, time)
+        if radius is None:
+            radii = self._coil_radii(end - springs.points)
+        else:
+            radii = springs.sizes("radius", radius)
+        corners = outlines.spring(springs.points, end, radii, checks.count("turns", turns, 200))
+        self._lines(springs, corners, **{"width": 1.6, **look})
+
+    def _coil_radii(self, spans: np.ndarray) -> np.ndarray:
+        """A fiftieth of the panel, but less for a spring so short that it would be a blot."""
+        longest = np.sqrt(np.fmax.reduce((spans * spans).sum(axis=-1), axis=0))
+        sides = [axis.limits[1] - axis.limits[0] for axis in (self.x, self.y) if axis.limits]
+        return np.minimum(max(sides) / 50, longest / 8) if sides else longest / 16
+
+    def circle(self, center: Any, radius: Any, time: Any = None, **look: Any) -> None:
+        """The outline of a circle, or of many: a faint guide, unless told otherwise.
+
+        It takes the keywords of ``polyline``. In a space it lies level.
+        """
+        circles = self._things("center", center, time)
+        radii = circles.sizes("radius", radius)
+        ring = outlines.ring(96 if circles.points.size < 10_000 else 32, self.dimensions)
+        corners = circles.points[:, :, None] + radii[..., None, None] * ring
+        usual = {"color": "grey", "style": "dotted", "width": 1.2, "closed": True}
+        self._lines(circles, corners, **usual | look)
 
     def text(
         self,
         position: Any,
-        words: str,
+        words: Any,
         time: Any = None,
         *,
-        color: str = "ink",
+        color: Any = "ink",
         align: str = "center",
         size: float | None = None,
     ) -> None:
-        """Words at a position. ``align`` is "left", "center" or "right".
+        """Words at a position, or at each of many. ``align`` is "left", "center" or "right".
 
+        With ``time``, ``words`` may have an entry for each frame, and the position may stand still.
         ``size`` is the height of the letters in a stage's own unit, for words that are to scale.
         """
-        checks.one_of("align", align, ("left", "center", "right"))
-        position = self._points("position", position).reshape(-1, self.dimensions)
-        self._add("text", position, time, "", words=str(words), color=color, align=align, size=size)
+        texts = self._things("position", position, time)
+        is_one = time is None and not texts.things
+        words = np.array(str(words) if is_one else words, dtype=object)
+        words = texts.spread(texts.each("words", words))
+        palette, picks = texts.colors("color", color)
+        look = {"align": checks.one_of("align", align, ("left", "center", "right")), "dash": ()}
+        height = None if size is None else checks.non_negative("size", size)
+        for k in range(texts.count):
+            said, inks = [str(word) for word in words[:, k]], [palette[n] for n in picks[:, k]]
+            own = {"words": _once(said), "color": _once(inks), "size": height}
+            self.marks.append(Mark("text", texts.points[:, k], texts.time, look | own))
+
+
+def _once(values: list[str]) -> Any:
+    """One value if they are all the same, and otherwise the list: one for each frame."""
+    return values[0] if len(set(values)) == 1 else values

@@ -182,7 +182,7 @@ def _draw_marks(pen: _Pen, placed: Placed, box: Box, now: float) -> None:
                 _paint(pen, alike, box, now, camera)
             continue
         mark = space.flattened(mark, now, camera, width / height) if camera else mark
-        look, frame = mark.look, frame_at(mark.time, now)
+        frame = frame_at(mark.time, now)
         points = mark.points if mark.kind == "path" else mark.points[frame]
         points = points * (width, -height) + (left, top + height)
         if mark.kind == "path":
@@ -191,16 +191,16 @@ def _draw_marks(pen: _Pen, placed: Placed, box: Box, now: float) -> None:
             )
         elif mark.kind == "lines":
             shadows = mark.arrays.get("shadow", np.zeros(len(points)))
-            for corners, shadow in zip(points, shadows, strict=True):
-                _draw_line(pen, corners, look, shadow)
+            for k, corners in enumerate(points):
+                _draw_line(pen, corners, mark.look_of(frame, k), shadows[k])
         elif mark.kind == "discs":
-            radii = mark.arrays.get("radii", np.full((1, len(points)), look["size"] / width))
-            for center, radius in zip(
-                points, width * radii[min(frame, len(radii) - 1)], strict=True
-            ):
-                if np.isfinite(center).all():
-                    pen.disc(center, radius, look["color"], look["outline"], look["opacity"])
+            for k in np.flatnonzero(np.isfinite(points).all(axis=1)):
+                look = mark.look_of(frame, k)
+                radius = width * mark.row("radii", frame)[k] if "radii" in mark.arrays else None
+                radius = look["size"] if radius is None else radius
+                pen.disc(points[k], radius, look["color"], look["outline"], look["opacity"])
         elif np.isfinite(points).all():
+            look = mark.look_of(frame)
             usual = pen.font_size, pen.font_weight
             if look["size"]:
                 pen.font_size, pen.font_weight = look["size"] * width, "bold"

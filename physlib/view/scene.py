@@ -123,7 +123,7 @@ class Scene:
         """Show a number or a word under the picture or, with ``time``, one for each frame."""
         values, words = np.atleast_1d(value), None
         if time is not None:
-            time = checked_time(time, len(values))
+            time = checked_time(time, "value", values.shape)
         if values.ndim != 1 or (time is None and len(values) != 1):
             raise ValueError(f"readout {label!r} needs one value, or one for each entry of time")
         keep = thinned(len(values))

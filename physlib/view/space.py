@@ -41,15 +41,15 @@ def flattened(mark: Mark, now: float, camera: dict[str, Any], aspect: float) -> 
     """The mark as the camera sees it now, with its far parts first."""
     if mark.kind == "path":
         return replace(mark, points=project(mark.points, camera, aspect)[0])
-    frame, arrays = frame_at(mark.time, now), {}
+    frame = frame_at(mark.time, now)
     solid = mark.points[frame]
     points, scale = project(solid, camera, aspect)
     if mark.kind == "text":
-        return replace(mark, points=points[None], time=None)
+        return replace(mark, points=points[None], time=None, look=mark.look_of(frame))
     order = np.argsort(scale.reshape(len(points), -1).mean(axis=1))
-    if "radii" in mark.arrays:
-        radii = mark.arrays["radii"]
-        arrays["radii"] = (radii[min(frame, len(radii) - 1)] * scale)[None, order]
+    arrays = {name: mark.row(name, frame)[None, order] for name in mark.arrays}
+    if "radii" in arrays:
+        arrays["radii"] = arrays["radii"] * scale[order]
     if mark.look.get("lit"):
         normal = np.cross(solid[:, 1] - solid[:, 0], solid[:, 2] - solid[:, 0])
         facing = np.abs(normal @ LIGHT) / (np.linalg.norm(normal, axis=1) + 1e-30)

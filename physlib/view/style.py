@@ -5,6 +5,9 @@ The hues are Okabe and Ito's, which stay apart under the common kinds of colour 
 
 import re
 from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
 
 from physlib import checks
 
@@ -48,14 +51,28 @@ CYCLE = (
 )
 
 
+def checked(name: str, value: Any) -> str:
+    """The argument ``name``, if it is a colour."""
+    if isinstance(value, str) and (value in PALETTE or re.fullmatch("#[0-9a-fA-F]{6}", value)):
+        return value
+    raise checks.refuse(name, value, "", f"'#rrggbb' or one of {', '.join(map(repr, PALETTE))}")
+
+
+def listed(name: str, colors: Any) -> list[Any]:
+    """One colour or several, as a list."""
+    if isinstance(colors, str) or not np.iterable(colors):
+        return [checked(name, colors)]
+    if not (several := list(colors)):
+        raise checks.refuse(name, colors, "", "one colour or more")
+    return several
+
+
 def color(name: str, dark: bool = False) -> str:
     """A palette colour as "#rrggbb", as for a matplotlib figure that should match a lab.
 
     A colour that is already in that form is the same on light and dark pages.
     """
-    if isinstance(name, str) and re.fullmatch("#[0-9a-fA-F]{6}", name):
-        return name
-    return PALETTE[checks.one_of("color", name, PALETTE)][dark]
+    return PALETTE[name][dark] if checked("color", name) in PALETTE else name
 
 
 def as_rgb(name: str, dark: bool = False) -> list[float]:

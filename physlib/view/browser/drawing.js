@@ -168,7 +168,7 @@ function drawAxes(pen, panel, box) {
   pen.context.restore();
 }
 
-function drawArrow(pen, box, mark, last) {
+function drawArrow(pen, box, mark, last, color) {
   const [x, y] = pen.at(box, mark.points, last);
   const [x0, y0] = pen.at(box, mark.points, last - 1);
   const length = Math.hypot(x - x0, y - y0);
@@ -177,18 +177,29 @@ function drawArrow(pen, box, mark, last) {
   const [dx, dy] = [(x - x0) * head, (y - y0) * head];
   pen.trace(box, mark.points, last - mark.points.shape[2] + 1, last - 1);
   pen.context.lineTo(x - 0.9 * dx, y - 0.9 * dy);
-  pen.stroke(mark.color, mark.width, mark.dash);
+  pen.stroke(color, mark.width, mark.dash);
   pen.context.beginPath();
   pen.context.moveTo(x, y);
   pen.context.lineTo(x - dx + 0.45 * dy, y - dy - 0.45 * dx);
   pen.context.lineTo(x - dx - 0.45 * dy, y - dy + 0.45 * dx);
-  pen.fill(mark.color);
+  pen.fill(color);
 }
 
-/** Radii have one row a frame, or a single row if they never change. */
-function radiusOf(mark, frame, index) {
+/** One thing's entry in an array that has one row a frame, or a single row if it never changes. */
+function entryOf(mark, rows, frame, index) {
   const count = mark.points.shape[1];
-  return mark.radii[(mark.radii.length > count ? frame * count : 0) + index];
+  return rows[(rows.length > count ? frame * count : 0) + index];
+}
+
+/** One thing's "color", "fill" or "outline". */
+function inkOf(mark, name, frame, index) {
+  const picks = mark[`${name}_index`];
+  return picks ? mark[`${name}_palette`][entryOf(mark, picks, frame, index)] : mark[name];
+}
+
+/** A text's words or colour, which may be a list with an entry for each frame. */
+function inFrame(value, frame) {
+  return Array.isArray(value) ? value[frame] : value;
 }
 
 const MARKS = {
@@ -205,9 +216,10 @@ const MARKS = {
     const count = mark.points.shape[1];
     const frame = frameAt(mark.time, now);
     for (let index = 0; index < count; index++) {
-      const radius = mark.radii ? radiusOf(mark, frame, index) * box.width : mark.size * pen.zoom;
-      pen.disc(pen.at(box, mark.points, frame * count + index), Math.max(0, radius), mark.color, mark.opacity);
-      if (mark.outline) pen.stroke(mark.outline);
+      const radius = mark.radii ? entryOf(mark, mark.radii, frame, index) * box.width : mark.size * pen.zoom;
+      const color = inkOf(mark, "color", frame, index);
+      pen.disc(pen.at(box, mark.points, frame * count + index), Math.max(0, radius), color, mark.opacity);
+      if (mark.outline) pen.stroke(inkOf(mark, "outline", frame, index));
     }
   },
 
@@ -216,23 +228,25 @@ const MARKS = {
     const frame = frameAt(mark.time, now);
     for (let line = frame * count; line < (frame + 1) * count; line++) {
       const last = (line + 1) * corners - 1;
+      const color = inkOf(mark, "color", frame, line % count);
       if (mark.arrowhead) {
-        drawArrow(pen, box, mark, last);
+        drawArrow(pen, box, mark, last, color);
         continue;
       }
       pen.trace(box, mark.points, line * corners, last);
       if (mark.closed) pen.context.closePath();
-      if (mark.fill) pen.fill(mark.fill, mark.opacity);
+      if (mark.fill) pen.fill(inkOf(mark, "fill", frame, line % count), mark.opacity);
       if (mark.shadow) pen.fill("black", mark.shadow[line] * mark.opacity);
-      if (mark.color) pen.stroke(mark.color, mark.width, mark.dash);
+      if (color) pen.stroke(color, mark.width, mark.dash);
     }
   },
 
   text(pen, box, mark, now) {
     const usual = pen.context.font;
     if (mark.size) pen.context.font = `bold ${mark.size * box.width}px system-ui, sans-serif`;
-    const [x, y] = pen.at(box, mark.points, frameAt(mark.time, now));
-    pen.text(mark.words, x, y + 0.06 * mark.size * box.width, mark.color, mark.align);
+    const frame = frameAt(mark.time, now);
+    const [x, y] = pen.at(box, mark.points, frame);
+    pen.text(inFrame(mark.words, frame), x, y + 0.06 * mark.size * box.width, inFrame(mark.color, frame), mark.align);
     pen.context.font = usual;
   },
 };

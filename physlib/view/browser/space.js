@@ -55,9 +55,13 @@ function flattened(mark, now, camera) {
   }).sort((a, b) => a.scale - b.scale);
   const points = Object.assign(parts.flatMap((part) => part.flat), { shape });
   if (whole) return { ...mark, points };
-  const radii = mark.radii && parts.map(({ index, scale }) => radiusOf(mark, frame, index) * scale);
-  const shadow = mark.lit && parts.map((part) => shadowOf(part.corners));
-  return { ...mark, points, radii, shadow, time: null };
+  const flat = { ...mark, points, time: null, words: inFrame(mark.words, frame), color: inFrame(mark.color, frame) };
+  for (const name of ["color_index", "fill_index", "outline_index"]) {
+    flat[name] &&= parts.map(({ index }) => entryOf(mark, mark[name], frame, index));
+  }
+  flat.radii &&= parts.map(({ index, scale }) => entryOf(mark, mark.radii, frame, index) * scale);
+  flat.shadow = mark.lit && parts.map((part) => shadowOf(part.corners));
+  return flat;
 }
 
 /** Drag, or W A S D with + and −, to turn a player's camera. Returns the handler for keys. */
