@@ -111,10 +111,17 @@ def _place(
         "x": {"label": x.label, "ticks": x.ticks(round((width - _AROUND_X) / 48))},
         "y": {"label": y.label, "ticks": y.ticks(round((height - _AROUND_Y) / 27))},
     }
-    # What stands still is at the back, then meshes, then clouds, then all else that moves.
-    depth = {"mesh": 0, "cloud": 1}
-    marks = sorted(panel.marks, key=lambda mark: (mark.time is not None, depth.get(mark.kind, 2)))
+    marks = sorted(panel.marks, key=lambda mark: _layer(mark, in_space=bool(panel.camera)))
     return Placed(frame, [_scaled(mark, panel, x, y) for mark in marks])
+
+
+def _layer(mark: Mark, in_space: bool) -> int:
+    """What stands still is at the back, then meshes, then clouds, then all else that moves.
+
+    In a space the discs come after all those, which hide them where they are nearer, and then text.
+    """
+    layers = {"mesh": 1, "cloud": 2} | ({"discs": 4, "text": 5} if in_space else {})
+    return layers.get(mark.kind, 0 if mark.time is None else 3)
 
 
 def _corner_and_sides(x: Axis, y: Axis) -> tuple[np.ndarray, np.ndarray]:
@@ -134,9 +141,8 @@ def handles_of(scene: Playable) -> dict[str, Any]:
     panel = scene.panels[stages[0]]
     (origin, sides) = _corner_and_sides(*_axes(panel, (0, 1)))
     order = [1, 0] if panel.sideways else [0, 1]
-    places = {
-        name: (np.take(point, order) - origin) / sides for name, point in scene.handles.items()
-    }
+    points = {name: panel.handles.get(name, point) for name, point in scene.handles.items()}
+    places = {name: (np.take(point, order) - origin) / sides for name, point in points.items()}
     handles = [{"name": name, "x": x, "y": y} for name, (x, y) in places.items()]
     across, up = np.diag(sides)[:, order].tolist()
     frame = {"origin": origin[order].tolist(), "across": across, "up": up}

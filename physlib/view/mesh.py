@@ -221,8 +221,8 @@ def _paint_mark(pixels: Any, nearest: Any, mark: Mark, now: float, camera: Any) 
     )
 
 
-def paint(pixels: np.ndarray, marks: list[Mark], now: float, camera: Any) -> None:
-    """Paint meshes onto a panel's pixels (rows, columns, RGBA)."""
+def paint(pixels: np.ndarray, marks: list[Mark], now: float, camera: Any) -> np.ndarray:
+    """Paint meshes onto a panel's pixels (rows, columns, RGBA). Returns each pixel's nearness."""
     height, width = pixels.shape[:2]
     fine = pixels[..., :3].repeat(FINER, axis=0).repeat(FINER, axis=1).astype(np.float32)
     nearest = np.zeros(fine.shape[:2])
@@ -230,3 +230,4 @@ def paint(pixels: np.ndarray, marks: list[Mark], now: float, camera: Any) -> Non
         _paint_mark(fine, nearest, mark, now, camera)
     blocks = (fine[i::FINER, j::FINER] for i in range(FINER) for j in range(FINER))
     pixels[:height, :width, :3] = sum(blocks) / FINER**2 + 0.5
+    return nearest[::FINER, ::FINER].copy()

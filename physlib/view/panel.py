@@ -40,6 +40,7 @@ class Panel:
         self.sideways = False  # turned a quarter turn clockwise, so that y runs to the right
         self.height: float | None = None  # in pixels, if the usual one is too small
         self.walls: tuple[float, float] | None = None  # the size of a table drawn on it
+        self.handles: dict[str, list[float]] = {}
         self._unstyled = 0
 
     @property
@@ -296,6 +297,10 @@ class Panel:
             count = len(parts.offsets) if parts else vertices.count
             rows = mesh.rows_of(triangles, groups, flags, count)
             self.marks.append(mesh.mark_of(vertices, rows, colors, tints, parts, str(label)))
+
+    def put_handle(self, name: str, point: Any) -> None:
+        """Show a ``Handle`` here, when its lab has kept the object from following the pointer."""
+        self.handles[name] = checks.vector("point", point, 2)
 
     def key(self, label: str, color: str) -> None:
         """An entry in the legend, for a colour that has no mark of its own."""

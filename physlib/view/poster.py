@@ -5,6 +5,7 @@ Axes would take several times as long, and a lab waits for its poster.
 """
 
 import io
+import itertools
 from typing import Any
 
 import numpy as np
@@ -157,55 +158,74 @@ def _draw_line(pen: _Pen, corners: np.ndarray, look: dict[str, Any], shadow: flo
         pen.draw(path, None, fill="black", opacity=shadow * look["opacity"])
 
 
-def _paint(pen: _Pen, marks: list[Mark], box: Box, now: float, camera: Any) -> None:
+def _pixels_in(pen: _Pen, box: Box) -> np.ndarray:
+    left, top, width, height = (round(pen.scale * side) for side in box)
+    return np.asarray(pen.renderer.buffer_rgba())[top : top + height, left : left + width]
+
+
+def _paint(pen: _Pen, marks: list[Mark], box: Box, now: float, camera: Any, nearest: Any) -> None:
     """Meshes, or clouds, pixel by pixel."""
     from physlib.view import cloud, mesh
 
-    left, top, width, height = (round(pen.scale * side) for side in box)
-    pixels = np.asarray(pen.renderer.buffer_rgba())[top : top + height, left : left + width]
     if marks[0].kind == "mesh":
-        mesh.paint(pixels, marks, now, camera)
+        nearest[:] = mesh.paint(_pixels_in(pen, box), marks, now, camera)
     else:
         for mark in marks:
-            cloud.paint(pixels, mark, now, camera, pen.scale)
+            cloud.paint(_pixels_in(pen, box), nearest, mark, now, camera, pen.scale)
+
+
+def _draw_balls(
+    pen: _Pen, marks: list[Mark], box: Box, now: float, camera: Any, nearest: Any
+) -> None:
+    """A space's discs. Each is drawn whole, and then what should hide it is put back."""
+    (left, top, width, height), pixels = box, _pixels_in(pen, box)
+    lens, is_clear = space.lens_of(camera, width / height), not nearest.any()
+    for ball in space.balls(marks, now, camera, width, height):
+        hidden = slice(0) if is_clear else space.hidden(ball, nearest, lens)
+        in_front, look = pixels[hidden], ball.look
+        center = ball.center * (width, -height) + (left, top + height)
+        pen.disc(center, ball.radius * width, look["color"], look["outline"], look["opacity"])
+        pixels[hidden] = in_front
+
+
+def _draw_flat(pen: _Pen, mark: Mark, box: Box, now: float, on_a_graph: bool) -> None:
+    (left, top, width, height), frame = box, frame_at(mark.time, now)
+    points = mark.points if mark.kind == "path" else mark.points[frame]
+    points = points * (width, -height) + (left, top + height)
+    if mark.kind == "path":
+        _draw_path(pen, mark, points, now, dotted_head=on_a_graph)
+    elif mark.kind == "lines":
+        shadows = mark.arrays.get("shadow", np.zeros(len(points)))
+        for k, corners in enumerate(points):
+            _draw_line(pen, corners, mark.look_of(frame, k), shadows[k])
+    elif mark.kind == "discs":
+        radii = np.full(len(points), mark.look["size"])
+        if "radii" in mark.arrays:
+            radii = width * mark.row("radii", frame)
+        for k in np.flatnonzero(np.isfinite(points).all(axis=1)):
+            look = mark.look_of(frame, k)
+            pen.disc(points[k], radii[k], look["color"], look["outline"], look["opacity"])
+    elif np.isfinite(points).all():
+        look, usual = mark.look_of(frame), (pen.font_size, pen.font_weight)
+        if look["size"]:
+            pen.font_size, pen.font_weight = look["size"] * width, "bold"
+        pen.text(points[0], points[1], look["words"], look["color"], look["align"])
+        pen.font_size, pen.font_weight = usual
 
 
 def _draw_marks(pen: _Pen, placed: Placed, box: Box, now: float) -> None:
-    left, top, width, height = box
     pen.clip = Bbox.from_bounds(*box).transformed(pen.to_device)
     pen.clip = Bbox([pen.clip.min, pen.clip.max])
-    camera = placed.frame["camera"]
-    for mark in placed.marks:
-        if mark.kind in ("mesh", "cloud"):
-            alike = [other for other in placed.marks if other.kind == mark.kind]
-            if mark is alike[0]:
-                _paint(pen, alike, box, now, camera)
-            continue
-        mark = space.flattened(mark, now, camera, width / height) if camera else mark
-        frame = frame_at(mark.time, now)
-        points = mark.points if mark.kind == "path" else mark.points[frame]
-        points = points * (width, -height) + (left, top + height)
-        if mark.kind == "path":
-            _draw_path(
-                pen, mark, points, now, dotted_head=placed.frame["kind"] in ("plot", "chart")
-            )
-        elif mark.kind == "lines":
-            shadows = mark.arrays.get("shadow", np.zeros(len(points)))
-            for k, corners in enumerate(points):
-                _draw_line(pen, corners, mark.look_of(frame, k), shadows[k])
-        elif mark.kind == "discs":
-            for k in np.flatnonzero(np.isfinite(points).all(axis=1)):
-                look = mark.look_of(frame, k)
-                radius = width * mark.row("radii", frame)[k] if "radii" in mark.arrays else None
-                radius = look["size"] if radius is None else radius
-                pen.disc(points[k], radius, look["color"], look["outline"], look["opacity"])
-        elif np.isfinite(points).all():
-            look = mark.look_of(frame)
-            usual = pen.font_size, pen.font_weight
-            if look["size"]:
-                pen.font_size, pen.font_weight = look["size"] * width, "bold"
-            pen.text(points[0], points[1], look["words"], look["color"], look["align"])
-            pen.font_size, pen.font_weight = usual
+    camera, nearest = placed.frame["camera"], np.zeros(_pixels_in(pen, box).shape[:2])
+    for kind, alike in itertools.groupby(placed.marks, lambda mark: mark.kind):
+        if kind in ("mesh", "cloud"):
+            _paint(pen, list(alike), box, now, camera, nearest)
+        elif kind == "discs" and camera:
+            _draw_balls(pen, list(alike), box, now, camera, nearest)
+        else:
+            for mark in alike:
+                flat = space.flattened(mark, now, camera, box[2] / box[3]) if camera else mark
+                _draw_flat(pen, flat, box, now, placed.frame["kind"] in ("plot", "chart"))
     pen.clip = None
 
 

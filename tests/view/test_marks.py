@@ -81,7 +81,8 @@ def test_a_spring_suits_its_stage(scale):
 def test_circles_move_and_grow():
     centers = np.column_stack([TIME, -TIME])
     rings = drawn("circle", centers, 1 + TIME, TIME).points[:, 0]
-    assert np.linalg.norm(rings - centers[:, None], axis=-1).T - TIME == pytest.approx(1)
+    radii = np.linalg.norm(rings - centers[:, None], axis=-1)
+    assert radii == pytest.approx(np.c_[1 + TIME].repeat(96, axis=1))
     assert drawn("circle", (0, 0), TIME, TIME).points[:, 0, 0, 0] == pytest.approx(TIME)
 
 

@@ -5,18 +5,19 @@ const HIDDEN = 65535;
 const STEP = 8 / 65536;
 const SHADES = 64;
 const MOST_SORTED = 20000;
+const SOLID = 0.8;
 
 /** One panel's pixels as red, green, blue and opacity, with the colours multiplied by the opacity. */
 class CloudLayer {
   constructor(width, height) {
-    Object.assign(this, { width, height, pixels: new Float32Array(4 * width * height) });
+    Object.assign(this, { width, height, nearest: null, lens: 0.5, pixels: new Float32Array(4 * width * height) });
     this.image = new ImageData(width, height);
     this.canvas = Object.assign(document.createElement("canvas"), { width, height });
   }
 
-  /** Paint one disc. Its colour is at `look` in the ramp. */
-  dab(x, y, radius, ramp, look, strength, soft, glow) {
-    const { pixels, width } = this;
+  /** Paint one disc. Its colour is at `look` in the ramp. In a space, what is nearer hides it. */
+  dab(x, y, nearness, radius, ramp, look, strength, soft, glow) {
+    const { pixels, width, nearest, lens } = this;
     const edge = soft ? radius : radius + 0.5;
     const squared = edge * edge;
     const slope = 1 / (soft ? squared : 2 * radius);
@@ -33,6 +34,12 @@ class CloudLayer {
         const inside = (room - (column + 0.5 - x) * (column + 0.5 - x)) * slope;
         if (inside <= 0) continue;
         const opacity = most * (soft ? inside * inside : inside < 1 ? inside : 1);
+        if (nearest !== null) {
+          const there = nearest[row * width + column];
+          if (there > nearness) {
+            if (there * (1 - Math.sqrt(inside / slope) / lens) > nearness) continue;
+          } else if (opacity > SOLID && !soft && !glow) nearest[row * width + column] = nearness;
+        }
         const hides = glow ? 0 : opacity;
         const at = 4 * (row * width + column);
         pixels[at] += red * opacity - pixels[at] * hides;
@@ -44,7 +51,9 @@ class CloudLayer {
   }
 
   /** Paint a cloud, blended between its two nearest frames. */
-  paint(mark, now, camera, pen) {
+  paint(mark, now, camera, pen, depth) {
+    if (depth) [this.nearest, this.lens] = [depth.nearest, camera.lens * this.width];
+    else this.nearest = null;
     const { points, time, ramp, soft, glow } = mark;
     const { width, height } = this;
     const [, count, stride] = points.shape;
@@ -78,14 +87,15 @@ class CloudLayer {
       const size = ramp[page + 5 * shade + 4] * (mark.to_scale ? eye.scale * width : pen.zoom);
       const radius = Math.max(size, 0.6);
       if (!(x > -radius && x < width + radius && y > -radius && y < height + radius)) continue;
-      this.dab(x, y, radius, ramp, page + 5 * shade, 1, soft, glow);
+      const nearness = eye.scale;
+      this.dab(x, y, nearness, radius, ramp, page + 5 * shade, 1, soft, glow);
       if (!smear) continue;
       look(at, next, share - smear);
       const [across, down] = [eye.x * width - x, (1 - eye.y) * height - y];
       const dabs = Math.min(40, 1 + Math.floor(Math.hypot(across, down) / Math.max(size, 1)));
       for (let dab = 1; dab < dabs; dab++) {
         const part = dab / dabs;
-        this.dab(x + across * part, y + down * part, radius, ramp, page + 5 * shade, 1 - part, soft, glow);
+        this.dab(x + across * part, y + down * part, nearness, radius, ramp, page + 5 * shade, 1 - part, soft, glow);
       }
     }
   }

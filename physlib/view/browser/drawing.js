@@ -251,6 +251,11 @@ const MARKS = {
   },
 };
 
+/** In a space, even a still disc can pass in front of what moves, and text stays on top. */
+function staysBehind(mark, box) {
+  return !mark.time && !(box.camera && ["discs", "text"].includes(mark.kind));
+}
+
 /** What never moves: axes, still marks, and the faint whole of each path. Drawn once a scene. */
 function drawStill(pen, scene, boxes, withPathsAhead) {
   scene.panels.forEach((panel, index) => {
@@ -258,7 +263,7 @@ function drawStill(pen, scene, boxes, withPathsAhead) {
     drawAxes(pen, panel, box);
     pen.clipped(box, () => {
       for (const mark of panel.marks) {
-        if (!mark.time) MARKS[mark.kind](pen, box, flattened(mark, 0, box.camera), 0, panel);
+        if (staysBehind(mark, box)) MARKS[mark.kind](pen, box, flattened(mark, 0, box.camera), 0, panel);
         else if (withPathsAhead && mark.kind === "path" && mark.tail === null) {
           pen.trace(box, flattened(mark, 0, box.camera).points, 0, mark.points.shape[0] - 1);
           pen.context.globalAlpha = 0.6;
@@ -270,16 +275,34 @@ function drawStill(pen, scene, boxes, withPathsAhead) {
   });
 }
 
-/** Draw marks that are painted pixel by pixel. `layers` keeps the pixels from frame to frame. */
-function paintLayer(pen, box, marks, now, layers, Layer) {
-  if (!marks.length) return;
+/** The layer of this class for a box. `layers` keeps the pixels from frame to frame. */
+function layerFor(box, layers, Layer) {
   const [width, height] = [Math.ceil(box.width), Math.ceil(box.height)];
   const key = `${Layer.name} ${width} ${height}`;
-  if (layers.size > 6) layers.clear();
+  if (layers.size > 8) layers.clear();
   if (!layers.has(key)) layers.set(key, new Layer(width, height));
-  const layer = layers.get(key);
-  for (const mark of marks) layer.paint(mark, now, box.camera, pen);
-  pen.context.drawImage(layer.flush(), box.left, box.top, box.width, box.height);
+  return layers.get(key);
+}
+
+/** Draw marks that are painted pixel by pixel. They note in `depth`, if any, how near they are. */
+function paintLayer(pen, box, marks, now, layers, Layer, depth) {
+  if (!marks.length) return;
+  const layer = layerFor(box, layers, Layer);
+  for (const mark of marks) layer.paint(mark, now, box.camera, pen, depth);
+  pen.context.drawImage(layer.flush(depth), box.left, box.top, box.width, box.height);
+}
+
+function drawMovingMarks(pen, box, panel, now, layers) {
+  const [meshes, clouds, discs] = ["mesh", "cloud", "discs"].map((wanted) => panel.marks.filter(({ kind }) => kind === wanted));
+  const needsDepth = box.camera && (clouds.length || (meshes.length && discs.length));
+  const depth = needsDepth ? layerFor(box, layers, DepthLayer).wiped() : null;
+  paintLayer(pen, box, meshes, now, layers, MeshLayer, depth);
+  paintLayer(pen, box, clouds, now, layers, CloudLayer, depth);
+  for (const mark of panel.marks) {
+    if (!(mark.kind in MARKS) || staysBehind(mark, box)) continue;
+    if (!box.camera || mark.kind !== "discs") MARKS[mark.kind](pen, box, flattened(mark, now, box.camera), now, panel);
+    else if (mark === discs[0]) drawBalls(pen, box, discs, now, depth);
+  }
 }
 
 function drawMoving(pen, scene, boxes, now, layers) {
@@ -289,12 +312,6 @@ function drawMoving(pen, scene, boxes, now, layers) {
       const x = box.left + (box.width * (now - scene.start)) / scene.duration;
       pen.rule(x, box.top, x, box.bottom, "grey");
     }
-    pen.clipped(box, () => {
-      paintLayer(pen, box, panel.marks.filter(({ kind }) => kind === "mesh"), now, layers, MeshLayer);
-      paintLayer(pen, box, panel.marks.filter(({ kind }) => kind === "cloud"), now, layers, CloudLayer);
-      for (const mark of panel.marks.filter(({ time, kind }) => time && kind in MARKS)) {
-        MARKS[mark.kind](pen, box, flattened(mark, now, box.camera), now, panel);
-      }
-    });
+    pen.clipped(box, () => drawMovingMarks(pen, box, panel, now, layers));
   });
 }

@@ -134,8 +134,12 @@ class MeshLayer {
     }
   }
 
-  /** Turn the pixels into a picture, and wipe them. */
-  flush() {
+  /** Turn the pixels into a picture, and wipe them. `depth` is told how near each was. */
+  flush(depth) {
+    for (let row = 0, to = 0; row < depth?.height; row++) {
+      const [{ nearest, width }, start] = [depth, row * FINER * this.width];
+      for (let column = 0; column < width; column++) nearest[to++] = this.nearest[start + column * FINER];
+    }
     this.canvas.getContext("2d").putImageData(this.image, 0, 0);
     this.words.fill(0);
     this.nearest.fill(0);

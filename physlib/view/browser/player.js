@@ -315,6 +315,7 @@ class Player {
       if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
     }
     this.boxes = innerBoxes(this.scene, width, height, this.font, this.orbit);
+    offerReset(this.picture, this.orbit, this.boxes);
     this.handles.show(this.scene.dragging, this.boxes);
     drawStill(this.penFor(this.still), this.scene, this.boxes, !this.waiting);
   }
