@@ -1,5 +1,7 @@
 """Makes the pictures of docs/drawing.md from the code beside them: python -m harness.gallery"""
 
+import contextlib
+import io
 import re
 from pathlib import Path
 
@@ -14,25 +16,24 @@ EXAMPLE = re.compile(r"^```python\n(.*?)^```\n+(?:!\[[^\]]+\]\((.+?)\))?", re.DO
 
 
 def examples():
-    """(code, scene, its picture's path) for each block of code that a picture follows.
+    """(code, scene, its picture's path) for each block of code but the first.
 
-    Each runs after the page's first block and nothing else, as it will when it is copied.
+    Each runs after that first block and nothing else, as it will when it is copied.
     """
     (opening, _), *blocks = EXAMPLE.findall(PAGE.read_text("utf-8"))
     for code, picture in blocks:
         names = {}
-        *body, last = code.splitlines()
-        exec(opening + "\n".join(body), names)
-        shown = eval(last, names)
-        if picture:
-            yield code, shown() if isinstance(shown, view.Lab) else shown, PAGE.parent / picture
+        with contextlib.redirect_stdout(io.StringIO()):  # a lab prints its summary
+            exec(opening + code, names)
+        labs = [value for value in names.values() if isinstance(value, view.Lab)]
+        yield code, labs[0]() if labs else names["scene"], PAGE.parent / picture
 
 
 def picture_of(scene):
     """Its poster, less the empty margins, in few colours."""
     image = poster.picture(scene, scene.poster_time, layout.lay_out(scene))
     image = ImageOps.expand(image.crop(ImageChops.invert(image).getbbox()), 6, "white")
-    return image.quantize(128, method=1, dither=0)
+    return image.quantize(128)
 
 
 if __name__ == "__main__":
