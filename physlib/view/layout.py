@@ -112,7 +112,11 @@ def _place(
         "y": {"label": y.label, "ticks": y.ticks(round((height - _AROUND_Y) / 27))},
     }
     marks = sorted(panel.marks, key=lambda mark: _layer(mark, in_space=bool(panel.camera)))
-    return Placed(frame, [_scaled(mark, panel, x, y) for mark in marks])
+    if panel.camera:
+        origin, unit = panel.middle, np.full(3, np.linalg.norm(panel.spans) / 2)
+    else:
+        origin, unit = _corner_and_sides(x, y)
+    return Placed(frame, [_scaled(mark, panel, y, origin, unit) for mark in marks])
 
 
 def _layer(mark: Mark, in_space: bool) -> int:
@@ -149,21 +153,17 @@ def handles_of(scene: Playable) -> dict[str, Any]:
     return {"handles": handles, "panel": stages[0], **frame}
 
 
-def _scaled(mark: Mark, panel: Panel, x: Axis, y: Axis) -> Mark:
+def _scaled(mark: Mark, panel: Panel, y: Axis, origin: np.ndarray, unit: np.ndarray) -> Mark:
     """A mark in fractions of its panel or, in a space, of half the diagonal from the middle."""
     if panel.sideways:
         mark = replace(mark, points=mark.points[..., ::-1])
-    if panel.camera:
-        origin, unit = panel.middle, np.full(3, np.linalg.norm(panel.spans) / 2)
-    else:
-        origin, unit = _corner_and_sides(x, y)
     if mark.kind == "text" and mark.look["size"]:
         mark = replace(mark, look=mark.look | {"size": mark.look["size"] / unit[0]})
     arrays = dict(mark.arrays)
     if "radii" in arrays:
         arrays["radii"] = arrays["radii"] / unit[0]
     if mark.kind == "mesh":
-        floor = (panel.limits[2, 0] - origin[2]) / unit[2] if panel.camera else None
+        floor = (panel.z.limits[0] - origin[2]) / unit[2] if panel.z and panel.z.limits else None
         look = mark.look | {"per_unit": (1 / unit).tolist(), "floor": floor}
         points = ((mark.points - origin) / unit).astype(np.float32)
         return replace(mark, points=points, look=look)
@@ -173,13 +173,12 @@ def _scaled(mark: Mark, panel: Panel, x: Axis, y: Axis) -> Mark:
         points = cloud.quantised(mark.points, arrays.pop("shade"), origin, unit)
         size = 1 / unit[0] if mark.look["to_scale"] else 1
         arrays["ramp"] = mark.arrays["ramp"] * (1, 1, 1, 1, size)
-    elif panel.camera:
-        points = np.clip((mark.points - origin) / unit, -FAR, FAR).astype(np.float32)
     else:
         points = np.empty(mark.points.shape, dtype=np.float32)
-        points[..., 0] = x.fraction(mark.points[..., 0])
-        points[..., 1] = y.fraction(mark.points[..., 1])
-    return replace(mark, points=points, arrays=arrays)
+        ((mark.points - origin) / unit).clip(-FAR, FAR, out=points)
+        if y.log:
+            points[..., 1] = y.fraction(mark.points[..., 1])
+    return Mark(mark.kind, points, mark.time, mark.look, mark.label, arrays)
 
 
 def _legend(scene: Playable) -> list[dict[str, Any]]:
