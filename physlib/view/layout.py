@@ -175,7 +175,9 @@ def _scaled(mark: Mark, panel: Panel, y: Axis, origin: np.ndarray, unit: np.ndar
         arrays["ramp"] = mark.arrays["ramp"] * (1, 1, 1, 1, size)
     else:
         points = np.empty(mark.points.shape, dtype=np.float32)
-        ((mark.points - origin) / unit).clip(-FAR, FAR, out=points)
+        for axis in range(len(unit)):  # NumPy is slow along a last axis of two
+            fractions = (mark.points[..., axis] - origin[axis]) / unit[axis]
+            fractions.clip(-FAR, FAR, out=points[..., axis])
         if y.log:
             points[..., 1] = y.fraction(mark.points[..., 1])
     return Mark(mark.kind, points, mark.time, mark.look, mark.label, arrays)
