@@ -395,7 +395,7 @@ class Panel:
         radii = circles.sizes("radius", radius)
         ring = outlines.ring(96 if circles.points.size < 10_000 else 32, self.dimensions)
         corners = circles.points[:, :, None] + radii[..., None, None] * ring
-        usual = {"color": "grey", "style": "dotted", "width": 1.2, "closed": True}
+        usual: dict[str, Any] = {"color": "grey", "style": "dotted", "width": 1.2, "closed": True}
         self._lines(circles, corners, **usual | look)
 
     def text(

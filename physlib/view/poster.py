@@ -202,7 +202,7 @@ def _draw_flat(pen: _Pen, mark: Mark, box: Box, now: float, on_a_graph: bool) ->
         radii = np.full(len(points), mark.look["size"])
         if "radii" in mark.arrays:
             radii = width * mark.row("radii", frame)
-        for k in np.flatnonzero(np.isfinite(points).all(axis=1)):
+        for k in np.flatnonzero(np.isfinite(points).all(axis=1)).tolist():
             look = mark.look_of(frame, k)
             pen.disc(points[k], radii[k], look["color"], look["outline"], look["opacity"])
     elif np.isfinite(points).all():

@@ -80,7 +80,7 @@ def balls(marks: list[Mark], now: float, camera: Any, width: float, height: floa
         radii = np.full(len(centers), mark.look["size"] / width)
         if "radii" in mark.arrays:
             radii = mark.row("radii", frame) * nearness
-        for k in np.flatnonzero(np.isfinite(centers.sum(axis=1) + radii)):
+        for k in np.flatnonzero(np.isfinite(centers.sum(axis=1) + radii)).tolist():
             found.append(Ball(nearness[k], centers[k], radii[k], mark.look_of(frame, k)))
     return sorted(found, key=lambda ball: ball.nearness)
 
