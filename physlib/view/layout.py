@@ -163,7 +163,7 @@ def _scaled(mark: Mark, panel: Panel, y: Axis, origin: np.ndarray, unit: np.ndar
     if "radii" in arrays:
         arrays["radii"] = arrays["radii"] / unit[0]
     if mark.kind == "mesh":
-        floor = (panel.z.limits[0] - origin[2]) / unit[2] if panel.z and panel.z.limits else None
+        floor = (panel.limits[2, 0] - origin[2]) / unit[2] if panel.camera else None
         look = mark.look | {"per_unit": (1 / unit).tolist(), "floor": floor}
         points = ((mark.points - origin) / unit).astype(np.float32)
         return replace(mark, points=points, look=look)

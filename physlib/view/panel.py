@@ -383,7 +383,7 @@ class Panel:
     def _coil_radii(self, spans: np.ndarray) -> np.ndarray:
         """A fiftieth of the panel, but less for a spring so short that it would be a blot."""
         longest = np.sqrt(np.fmax.reduce((spans * spans).sum(axis=-1), axis=0))
-        sides = [axis.limits[1] - axis.limits[0] for axis in (self.x, self.y) if axis.limits]
+        sides = [ends[1] - ends[0] for ends in (self.x.limits, self.y.limits) if ends is not None]
         return np.minimum(max(sides) / 50, longest / 8) if sides else longest / 16
 
     def circle(self, center: Any, radius: Any, time: Any = None, **look: Any) -> None:

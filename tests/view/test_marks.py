@@ -72,7 +72,7 @@ def test_a_spring_joins_its_ends_and_keeps_its_radius_as_it_stretches(size):
 
 @pytest.mark.parametrize("scale", [1e-3, 1, 1e3])
 def test_a_spring_suits_its_stage(scale):
-    stage = view.Scene("").stage((0, 4 * scale), (0, 2 * scale))
+    stage = view.Scene("").stage(*scale * np.array([(0, 4), (0, 2)]))
     stage.spring((0, 0), [(3 * scale, 0), (0.2 * scale, 0)])
     long, short = np.ptp(stage.marks[0].points[0, :, :, 1], axis=1) / scale
     assert 0.1 < long < 0.3 and 0.02 < short < 0.1
