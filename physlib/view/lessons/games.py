@@ -65,7 +65,9 @@ def sweep(scene: Scene, aims: np.ndarray, worth: np.ndarray, blurred: np.ndarray
 def thinking(game: Game, search: Search) -> Scene:
     """A computer's candidates on the table."""
     scene = Scene("The strokes that the computer considered, and the one it chose.", chaotic=True)
-    tables.candidates(tables.stage(scene, game.table), game, search)
+    stage = tables.stage(scene, game.table)
+    tables.candidates(stage, game, search)
+    stage.put_handle("cue_ball", game.balls[0].position)
     best = search.strokes[0]
     scene.readout("shots tried", search.shots, digits=0)
     scene.readout("cue speed", best.cue_speed, unit="m/s", digits=1)

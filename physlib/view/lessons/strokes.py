@@ -45,6 +45,7 @@ def _face(scene: Scene, tip: Vec2) -> None:
     face.line([(-1, 0), (0, -1)], [(1, 0), (0, 1)], color="grey", width=1, style="dotted")
     face.circle((0, 0), MISCUE, color="red", style="dashed", width=2, label="miscue limit")
     face.discs(tip, radius=0.12, color="blue", label="tip")
+    face.put_handle("tip", tip)
 
 
 def _cue(panel: Panel, tip: Vec2, along: Vec2, half_width: float = 0.16) -> None:
