@@ -95,6 +95,7 @@ class World(Simulation[Recording]):
 
     _most_substeps = MAX_SUBSTEPS
     _own_forces = (Water,)
+    _stepper: Any = None
 
     def __init__(
         self,
@@ -138,6 +139,9 @@ class World(Simulation[Recording]):
 
     def step(self, dt: float = 1 / 60) -> None:
         """Move everything on by ``dt`` seconds."""
+        (self._stepper or self._step_alone)(dt)
+
+    def _step_alone(self, dt: float) -> None:
         dt = checks.positive("dt", dt, "s")
         for interval in self._apply_forces(dt):  # all of dt, unless a force changes very sharply
             time_left = interval

@@ -17,7 +17,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from physlib.compiling import helper
+from physlib.compiling import helper, lean_kernel
 from physlib.compiling.records import Index, Record, Records
 from physlib.geometry.obstacles import Obstacles
 from physlib.rotations import Rotation
@@ -207,3 +207,13 @@ def advance(
     if h > 0 and not fixed_h:
         last_half_kick(mesh.nodes, mesh.obstacles, settings.radius, h)
     return time_left
+
+
+@lean_kernel
+def present_stable_step(elements: Records[Element], stiffens: bool, damping: float) -> float:
+    """A safe substep (s) for the elements, stretched as they were when the forces were found."""
+    omega_squared = 0.0
+    for element in elements:
+        factor = stiffening(element.deformation_gradient) if stiffens else 1.0
+        omega_squared = max(omega_squared, element.omega_squared * factor)
+    return stable_step(omega_squared, damping)

@@ -1,6 +1,7 @@
 """Questions about a mesh of triangles or tetrahedra. A *facet* is an element's edge or face."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -60,6 +61,32 @@ def boundary(nodes: np.ndarray, elements: np.ndarray) -> tuple[np.ndarray, np.nd
     return outer, owners
 
 
+class Surface(NamedTuple):
+    """What rigid bodies can touch, besides the nodes. Each row holds indices of nodes."""
+
+    segments: np.ndarray
+    triangles: np.ndarray  # none in 2D
+    spacing: float  # m: the length of a typical segment, at rest
+
+
+def sides_of(triangles: np.ndarray) -> np.ndarray:
+    """The three sides of each triangle in turn, each with its lower index first."""
+    return np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1).reshape(-1, 2))
+
+
+def surface_of(rest: np.ndarray, triangles: np.ndarray, strings: np.ndarray) -> Surface:
+    """Some triangles, of which only the outline counts in 2D, and ``strings``, which are pairs."""
+    count = len(rest)
+    keys, uses = np.unique(sides_of(triangles) @ (count, 1), return_counts=True)
+    if rest.shape[1] == 2:
+        keys, triangles = keys[uses == 1], triangles[:0]
+    keys = np.union1d(keys, np.sort(strings) @ (count, 1))
+    segments = np.column_stack(np.divmod(keys, count))
+    lengths = np.linalg.norm(rest[segments[:, 1]] - rest[segments[:, 0]], axis=1)
+    spacing = np.median(lengths[lengths > 0]) if lengths.any() else math.inf
+    return Surface(segments, np.asarray(triangles), float(spacing))
+
+
 def connected_groups(pairs: np.ndarray, count: int) -> np.ndarray:
     """A label for each of ``count`` things, the same for all that these pairs connect."""
     links = sparse.coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(count, count))
@@ -79,8 +106,7 @@ def lumped_masses(elements: np.ndarray, masses: np.ndarray) -> np.ndarray:
 
 def springs_along_sides(triangles: np.ndarray, springs: np.ndarray, nodes: int) -> np.ndarray:
     """The index of the spring along each side of each triangle, or one past the last for none."""
-    sides = np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=-1)
-    side_keys = np.sort(sides) @ (nodes, 1)  # one number for a pair of nodes, in either order
+    side_keys = sides_of(triangles).reshape(-1, 3, 2) @ (nodes, 1)  # one number for each pair
     spring_keys = np.sort(springs) @ (nodes, 1)
     order = np.append(np.argsort(spring_keys), len(springs))
     found = order[np.searchsorted(spring_keys[order[:-1]], side_keys)]

@@ -17,7 +17,7 @@ from physlib.running import require_few_substeps
 from physlib.soft import meshes, substeps
 from physlib.soft.body import WORK_PER_CALL, SoftBody, checked_indices
 from physlib.soft.recording import NetworkRecorder, NetworkRecording
-from physlib.soft.springs import METHODS, Spring, SpringSettings, advance
+from physlib.soft.springs import METHODS, Spring, SpringSettings, advance, kick_alone
 from physlib.soft.wind import set_wind_drag
 
 
@@ -36,8 +36,8 @@ class Network(SoftBody[NetworkRecording]):
     a spring's, which starts at its rest length by default. It tears when its strain passes
     ``tear_strain``. ``method`` is "springs", "xpbd", or the game shortcut "pbd".
     ``triangles`` is a surface to draw. In 3D it also catches the ``wind``, if one is given.
-    ``more`` is for ``SoftBody``: velocity, gravity, forces, colliders, radius and substeps.
-    All but the ``springs`` can be assigned later.
+    ``more`` is for ``SoftBody``: velocity, gravity, forces, colliders, radius, substeps and world.
+    All but the ``springs`` and the world can be assigned later.
     """
 
     springs: np.ndarray
@@ -71,6 +71,7 @@ class Network(SoftBody[NetworkRecording]):
         self._springs["a"] = a
         self._springs["b"] = b
         self._torn_at = np.full(count, np.inf)
+        self._torn_before = 0  # how many had torn when the surface was last listed
         self._multipliers = np.zeros(count)
         self._sums: dict[str, np.ndarray] = {}  # of the "stiffness" and "damping" at each node
         self._damping_time = 0.0  # the least c/k of any spring
@@ -84,6 +85,8 @@ class Network(SoftBody[NetworkRecording]):
         self.iterations = iterations
         self.triangles = triangles
         self.wind = wind
+        self._start = position.copy()
+        self._join_world()
 
     @property
     def mass(self) -> np.ndarray:
@@ -141,6 +144,7 @@ class Network(SoftBody[NetworkRecording]):
         triangles = checked_indices("triangles", value, 3, len(self._nodes))
         self._require_surface(vars(self).get("wind"), triangles)
         self._sides: np.ndarray | None = None
+        self._known_surface = None
         return triangles
 
     @assignable
@@ -260,5 +264,42 @@ class Network(SoftBody[NetworkRecording]):
             advance(self._nodes, self._springs, settings, time, h, count)
             done += count
 
-    def _recorder(self) -> NetworkRecorder:  # type: ignore[override]
+    def _own_recorder(self) -> NetworkRecorder:
         return NetworkRecorder(self)
+
+    def _substeps_in_world(self, dt: float) -> int:
+        self._step_settings = self._settings()
+        self._wind_holds = 0.0  # s, until its drag must be found again
+        self._notice_tears()
+        return self.substeps_for(dt)
+
+    def _kick(self, time: float, h: float) -> None:
+        if self._wind_holds <= 0:
+            self._apply_wind(time)
+            drag = self._nodes["wind_drag"].max()
+            self._wind_holds = 1 / drag if drag else math.inf
+        self._wind_holds -= h
+        kick_alone(self._nodes, self._springs, self._step_settings, time + h / 2, h)
+
+    def _between_substeps(self) -> float:
+        if self.tear_strain:
+            self._notice_tears()
+        return math.inf
+
+    def _notice_tears(self) -> None:
+        torn = np.count_nonzero(self._torn_at < np.inf)
+        if torn != self._torn_before:
+            self._torn_before = torn
+            self._known_surface = None
+
+    def _surface(self) -> meshes.Surface:
+        """The whole triangles, and each whole spring that is not just one of the sheet's own."""
+        if self._known_surface is None:
+            triangles = np.asarray(self.triangles)
+            is_string = ~np.isin(self.springs, triangles).all(axis=1)
+            whole = np.isinf(self.triangle_torn_at)
+            is_string = np.append(is_string, False)
+            is_string[self.sides[~whole]] = True  # the threads that are left round a hole
+            strings = np.asarray(self.springs)[is_string[:-1] & np.isinf(self._torn_at)]
+            self._known_surface = meshes.surface_of(self._start, triangles[whole], strings)
+        return self._known_surface

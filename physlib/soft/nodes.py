@@ -6,7 +6,7 @@ force changes its velocity. Drag slows a node of mass m with the force −b v, w
 Each step, which is usually one frame, is cut into *substeps* of h seconds.
 """
 
-from physlib.compiling import helper
+from physlib.compiling import helper, lean_kernel
 from physlib.compiling.records import Record, Records
 from physlib.vectors import AnyVector
 
@@ -47,3 +47,9 @@ def kick_and_drift(nodes: Records[Node], kick: float, drift: float) -> None:
         node.velocity = velocity
         node.force = velocity * 0.0  # a zero vector, for the next substep to add to
         node.position += velocity * drift
+
+
+@lean_kernel
+def kick_alone(nodes: Records[Node], h: float) -> None:
+    """Let the forces change each velocity for h seconds, and leave the nodes where they are."""
+    kick_and_drift(nodes, h, 0.0)

@@ -1,6 +1,6 @@
 """A soft body's run, frame by frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,14 @@ from physlib.recording import once_or_each
 
 @dataclass(frozen=True, eq=False)
 class Recording(recording.Recording):
-    """``position`` and ``velocity`` are (frames, nodes, dimensions). ``pinned`` is at the end."""
+    """``position`` and ``velocity`` are (frames, nodes, dimensions). ``pinned`` is at the end.
+
+    ``bodies`` is the recording of its world, if it has one. ``momentum`` and ``energy`` are those
+    of the soft body alone.
+    """
 
     pinned: np.ndarray
+    bodies: Any = field(default=None, kw_only=True)
 
     def _stored_energy(self) -> np.ndarray:
         return self.elastic_energy  # type: ignore[attr-defined]

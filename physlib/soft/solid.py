@@ -18,13 +18,21 @@ from physlib.running import BlewUp, require_few_substeps
 from physlib.soft import cracks, materials, meshes, stiff
 from physlib.soft.assembly import Assembler
 from physlib.soft.body import WORK_PER_CALL, SoftBody, checked_indices
-from physlib.soft.elements import Element, ElementCorner, ElementSettings, Mesh
+from physlib.soft.elements import (
+    BETWEEN_CRACKS,
+    Element,
+    ElementCorner,
+    ElementSettings,
+    Mesh,
+    present_stable_step,
+)
 from physlib.soft.model import History, Model, omega_squared_bound
 from physlib.soft.newton import NewtonSolve, backward_euler, equilibrium
+from physlib.soft.nodes import kick_alone
 from physlib.soft.penalty import move_clear
 from physlib.soft.polar import polar_rotations
 from physlib.soft.recording import SolidRecorder, SolidRecording
-from physlib.soft.substeps import VERLET_PHASE, lasting_frequency
+from physlib.soft.substeps import SPRINGS_LEAST_RATE, VERLET_PHASE, lasting_frequency
 
 BUDGET = 1e6  # elements × substeps in a second: what accuracy may cost, where stability needs less
 SETTLING_ROUNDS = 30
@@ -39,7 +47,7 @@ class Solid(SoftBody[SolidRecording]):
     single elements. It cracks where the principal stress passes ``strength`` (Pa).
     ``method`` is "explicit" or "implicit", which is backward Euler and drains energy. By default
     it is explicit, but a very stiff solid takes long steps that keep its energy: see ``stiff.py``.
-    ``more`` is for ``SoftBody``: velocity, gravity, forces, colliders, radius and substeps.
+    ``more`` is for ``SoftBody``: velocity, gravity, forces, colliders, radius, substeps and world.
     """
 
     material: str | materials.Energy
@@ -85,10 +93,12 @@ class Solid(SoftBody[SolidRecording]):
         self.poisson = poisson
         self.damping = damping
         self.strength = strength
-        self.method = method
         super().__init__(self._rest, np.ones(count), **more)
+        self.method = method
         self.density = density
         self._list_corners()
+        self._since_crack = 0  # substeps
+        self._join_world()
 
     @assignable
     def young(self, value: float) -> float:
@@ -119,7 +129,10 @@ class Solid(SoftBody[SolidRecording]):
 
     @assignable
     def method(self, value: str | None) -> str | None:
-        """Either "explicit" or "implicit". With None, it chooses."""
+        """Either "explicit" or "implicit". With None, it chooses. In a world it is explicit."""
+        if value == "implicit" and self.world is not None:
+            allowed = '"explicit" or None, since a solid in a world takes explicit substeps'
+            raise checks.refuse("method", value, "", allowed)
         return None if value is None else checks.one_of("method", value, ("explicit", "implicit"))
 
     def _assigned(self, name: str) -> None:
@@ -127,9 +140,9 @@ class Solid(SoftBody[SolidRecording]):
         if name not in ("gravity", "forces"):
             self._history = History()
 
-    def pin(self, which: ArrayLike, velocity: VectorLike = None) -> None:
+    def pin(self, which: ArrayLike, velocity: VectorLike = None, *, to: Any = None) -> None:
         before = self.pinned
-        super().pin(which, velocity)
+        super().pin(which, velocity, to=to)
         if (self.pinned != before).any():
             self._history = History()
 
@@ -188,6 +201,8 @@ class Solid(SoftBody[SolidRecording]):
 
     def settle(self, gravity: VectorLike = None) -> None:
         """Move to static equilibrium under the loads. ``gravity`` is its own, unless given."""
+        if self.world is not None:
+            raise ValueError("settle cannot balance a world's bodies: give it damping, and run it")
         gravity = self.gravity if gravity is None else gravity
         gravity = checks.vector("gravity", gravity, self.dimensions, "m/s²")
         meshes.require_held(self._rest, self._connectivity, self.pinned)
@@ -268,10 +283,14 @@ class Solid(SoftBody[SolidRecording]):
     def _saved(self) -> dict[str, Any]:
         return super()._saved() | {"_history": copy.copy(self._history)}
 
-    def _advance(self, dt: float) -> None:
+    def _start_clear(self) -> None:
+        """A loose solid that starts inside a collider is moved out of it as a whole."""
         if not self._history.has_stepped and self.colliders and not self.pinned.any():
             move_clear(self._model())
         self._history.has_stepped = True
+
+    def _advance(self, dt: float) -> None:
+        self._start_clear()
         count = self.substeps or 1
         if self.method == "implicit":
             for _ in range(count):
@@ -310,7 +329,7 @@ class Solid(SoftBody[SolidRecording]):
             return
         connectivity = self._connectivity
         stress = cracks.stress_at_nodes(connectivity, model.volumes, model.cauchy_stress())
-        overloaded = cracks.overloaded_nodes(stress, self.strength, model.pinned)
+        overloaded = cracks.overloaded_nodes(stress, self.strength, self.pinned)
         if not len(overloaded):
             return
         joined = self._joined_facets
@@ -333,6 +352,39 @@ class Solid(SoftBody[SolidRecording]):
         self._loads = self._loads[origins] * (self._mass / old_mass[origins])[:, None]
         self._list_corners()
         self._assembler = Assembler(self._connectivity)
+        anchored = np.flatnonzero(np.isin(origins, list(self._anchors))).tolist()
+        self._anchors = {node: self._anchors[origins[node]] for node in anchored}
+        self._known_surface = None
 
-    def _recorder(self) -> SolidRecorder:  # type: ignore[override]
+    def _own_recorder(self) -> SolidRecorder:
         return SolidRecorder(self)
+
+    def _substeps_in_world(self, dt: float) -> int:
+        advice = "a solid in a world takes explicit ones, so make it softer, or a rigid body"
+        require_few_substeps(dt, dt / self.stable_step, advice)
+        self._start_clear()
+        self._step_model = self._model()
+        self._step_model.find_elastic_forces()  # which notes how stretched each element is
+        return math.ceil(dt / min(self._settings().longest_substep, 1 / SPRINGS_LEAST_RATE))
+
+    def _kick(self, time: float, h: float) -> None:
+        model = self._step_model
+        model.material.advance(model.mesh, model.settings, 0.0, 0.0)  # the forces alone
+        kick_alone(self._nodes, h)
+
+    def _between_substeps(self) -> float:
+        self._since_crack += 1
+        if self.strength and self._since_crack >= BETWEEN_CRACKS:
+            self._since_crack = 0
+            self._crack(self._step_model)
+            self._step_model = self._model()
+        settings = self._step_model.settings
+        return present_stable_step(self._elements, settings.stiffens, settings.damping)
+
+    def _surface(self) -> meshes.Surface:
+        if self._known_surface is None:
+            outside = self._connectivity
+            if self.dimensions == 3:
+                outside, _ = meshes.boundary(self._rest, self._connectivity)
+            self._known_surface = meshes.surface_of(self._rest, outside, outside[:0, :2])
+        return self._known_surface

@@ -168,3 +168,20 @@ def advance(
     if settings.verlet:
         add_spring_forces(nodes, springs)
         last_half_kick(nodes, settings.obstacles, settings.radius, h)
+
+
+@lean_kernel
+def kick_alone(
+    nodes: Records[Node], springs: Records[Spring], settings: SpringSettings, time: float, h: float
+) -> None:
+    """One substep's change of the velocities, for a network that steps with rigid bodies."""
+    if settings.tear_strain < np.inf:
+        tear(nodes, springs, settings.tear_strain, settings.torn_at, time)
+    if settings.method == SPRINGS:
+        add_spring_forces(nodes, springs)
+        kick_and_drift(nodes, h, 0.0)
+    else:
+        kick_and_drift(nodes, h, h)
+        solve_constraints(nodes, springs, settings, h)
+        for node in nodes:
+            node.position -= node.velocity * h
