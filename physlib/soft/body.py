@@ -145,7 +145,8 @@ class SoftBody(Simulation[Result]):
         """
         chosen = self._chosen(which)
         if to is not None:
-            return self._pin_to(chosen, to, velocity)
+            self._pin_to(chosen, to, velocity)
+            return
         size = self.dimensions
         steady = np.zeros(size) if velocity is None else velocity
         steady = checks.one_each("velocity", steady, (len(chosen), size), "m/s")
@@ -195,7 +196,8 @@ class SoftBody(Simulation[Result]):
         With no world, a step that blows up, or is interrupted, changes nothing.
         """
         if self.world is not None:
-            return self.world.step(dt)
+            self.world.step(dt)
+            return
         dt = checks.positive("dt", dt, "s")
         with self._all_or_nothing():
             for part, load in self._parts_of(dt):
@@ -289,12 +291,12 @@ class SoftBody(Simulation[Result]):
             self._apply_forces(self._gravity, load)
             yield part
 
-    def _substeps_in_world(self, dt: float) -> int:
-        """How many it needs in a step, for its own sake."""
+    def _begin_step(self, dt: float) -> int:
+        """Get ready for a step. Returns how many substeps it needs for its own sake."""
         raise NotImplementedError
 
     def _kick(self, time: float, h: float) -> None:
-        """Let all forces change the velocities for h seconds, but leave the nodes where they are."""
+        """Let all forces change the velocities for h seconds, and leave the positions alone."""
         raise NotImplementedError
 
     def _between_substeps(self) -> float:

@@ -267,7 +267,7 @@ class Network(SoftBody[NetworkRecording]):
     def _own_recorder(self) -> NetworkRecorder:
         return NetworkRecorder(self)
 
-    def _substeps_in_world(self, dt: float) -> int:
+    def _begin_step(self, dt: float) -> int:
         self._step_settings = self._settings()
         self._wind_holds = 0.0  # s, until its drag must be found again
         self._notice_tears()

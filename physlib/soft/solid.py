@@ -359,9 +359,10 @@ class Solid(SoftBody[SolidRecording]):
     def _own_recorder(self) -> SolidRecorder:
         return SolidRecorder(self)
 
-    def _substeps_in_world(self, dt: float) -> int:
-        advice = "a solid in a world takes explicit ones, so make it softer, or a rigid body"
-        require_few_substeps(dt, dt / self.stable_step, advice)
+    def _begin_step(self, dt: float) -> int:
+        if not self.substeps:
+            advice = "a solid in a world takes explicit ones, so make it softer, or a rigid body"
+            require_few_substeps(dt, dt / self.stable_step, advice)
         self._start_clear()
         self._step_model = self._model()
         self._step_model.find_elastic_forces()  # which notes how stretched each element is

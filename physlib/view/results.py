@@ -11,6 +11,7 @@ from physlib.billiards import GameRun, Shot
 from physlib.motion import Motion
 from physlib.particles import Layers, Recording
 from physlib.pendulum import RecipeSwing, RopeSwing, Swing
+from physlib.soft.coupling.recording import WorldRecording
 from physlib.view.drawings import (
     billiards,
     bodies,
@@ -42,6 +43,7 @@ scene_of.register(GameRun, billiards.scene_of)
 scene_of.register(Recording | Layers, particles.scene_of)
 scene_of.register(rigid.Recording, bodies.scene_of)
 scene_of.register(soft.NetworkRecording | soft.SolidRecording, soft_bodies.scene_of)
+scene_of.register(WorldRecording, soft_bodies.scene_of)
 scene_of.register(fluid.Recording, fluids.scene_of)
 
 

@@ -6,11 +6,15 @@ their impulses go back to the world as forces. The world then resolves those tog
 contacts and joints, so that a crate which a rope pulls too weakly does not creep.
 """
 
+import math
+
 from physlib.compiling import helper, uncounted_kernel
 from physlib.compiling.records import Records
 from physlib.rigid.state import BodyState
-from physlib.soft.coupling.state import BodyCopy
+from physlib.soft.coupling.state import BodyCopy, Neighbour
 from physlib.vectors import AnyVector, length
+
+LAG = 0.002  # how far a copy may stray from its body in a substep, as a fraction of the detail
 
 
 @uncounted_kernel
@@ -78,3 +82,18 @@ def resisted_acceleration(copy: BodyCopy, extent: float, h: float) -> float:
     turning = length(copy.inverse_inertia.spin_from(copy.angular_impulse))
     pushed = (length(copy.impulse) * copy.inverse_mass + turning * extent) / h
     return min(pushed, length(copy.reaction) + length(copy.angular_reaction) * extent)
+
+
+@uncounted_kernel
+def rate_for_loads(copies: Records[BodyCopy], neighbours: Records[Neighbour], h: float) -> float:
+    """The substeps a second that keep each body's copy close to it.
+
+    A copy gives way to a push that a floor or a joint then resists, and so strays by a h², where a
+    is the acceleration that was resisted. It is large for a light plank under a heavy jelly.
+    """
+    rate_squared = 0.0
+    for slot, neighbour in enumerate(neighbours):
+        if copies[slot].inverse_mass > 0:
+            resisted = resisted_acceleration(copies[slot], neighbour.radius, h)
+            rate_squared = max(rate_squared, resisted / (LAG * neighbour.detail))
+    return math.sqrt(rate_squared)

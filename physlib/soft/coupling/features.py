@@ -19,7 +19,7 @@ from physlib.compiling import helper
 from physlib.geometry.proxies import ShapeTables
 from physlib.geometry.surfaces import FAR, nearest_surface
 from physlib.soft.coupling.state import VERTEX, WHOLE, Contact
-from physlib.vectors import AnyVector, Vec3, length
+from physlib.vectors import AnyVector, Vec3, direction, length
 
 TILT = 0.05  # radians by which a normal may lean past a face, so that flat on flat has all corners
 PARALLEL = 1e-10  # sin² of the angle under which two lines have no one nearest point
@@ -141,12 +141,22 @@ def overlaps_by(tables: ShapeTables, shape: int, corners: Corners, depth: float)
 
 
 @helper
+def nearest_anywhere(tables: ShapeTables, contact: Contact, corners: Corners) -> Nearest:
+    """Where a contact's pair is nearest, as if its segments and triangles went on for ever."""
+    if contact.kind == WHOLE:
+        surface = nearest_surface(tables, contact.shape, corners[0])
+        return Nearest(Vec3(1.0, 0.0, 0.0), surface.normal, surface.distance)
+    _, weights, on_core = nearest_points(tables, contact, corners)
+    offset = mixed(corners, weights) - on_core
+    return Nearest(weights, direction(offset), length(offset) - tables.shapes[contact.shape].radius)
+
+
+@helper
 def nearest(tables: ShapeTables, contact: Contact, corners: Corners, within: float) -> Nearest:
     """Where a contact's pair is nearest. It need not be found if it is not ``within`` (m)."""
-    shape = contact.shape
     if contact.kind == WHOLE:
-        surface = nearest_surface(tables, shape, corners[0])
-        return Nearest(Vec3(1.0, 0.0, 0.0), surface.normal, surface.distance)
+        return nearest_anywhere(tables, contact, corners)
+    shape = contact.shape
     counts, weights, on_core = nearest_points(tables, contact, corners)
     offset = mixed(corners, weights) - on_core
     distance = length(offset)
@@ -156,7 +166,7 @@ def nearest(tables: ShapeTables, contact: Contact, corners: Corners, within: flo
         if distance - radius < within and points_out(tables, shape, on_core, normal):
             return Nearest(weights, normal, distance - radius)
         # The feature may have poked through. It has, if there is no much shorter way out.
-        if points_out(tables, shape, on_core, -normal):
-            if overlaps_by(tables, shape, corners, distance / 2):
-                return Nearest(weights, -normal, -distance - radius)
+        poked = points_out(tables, shape, on_core, -normal)
+        if poked and overlaps_by(tables, shape, corners, distance / 2):
+            return Nearest(weights, -normal, -distance - radius)
     return Nearest(weights, offset, FAR)

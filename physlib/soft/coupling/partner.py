@@ -7,11 +7,11 @@ import numpy as np
 from physlib.compiling.records import Records
 from physlib.rigid import Body, World
 from physlib.rotations import matrices
-from physlib.soft.coupling import broad_phase, impulses
-from physlib.soft.coupling.state import BodyCopy, Contact, Neighbour, Part, Pin, Simplex
+from physlib.soft.coupling import broad_phase, solver
+from physlib.soft.coupling.state import SKIN, BodyCopy, Contact, Neighbour, Part, Pin, Simplex
 from physlib.soft.meshes import Surface
 
-SKIN = 0.01  # the least thickness of a surface, as a fraction of the finest detail
+BURIED = 0.01  # of the detail. A node that is deeper than this was put there on purpose.
 JUMP = 0.05  # of the detail. A pin that is farther from its anchor has been moved by hand.
 
 
@@ -76,7 +76,7 @@ class Partner:
             self._follow_jumps()
 
     def lay_out(self) -> None:
-        """Make the arrays afresh if the bodies, the pins or the soft body's surface have changed."""
+        """Make the arrays afresh if the bodies, the pins or the surface have changed."""
         soft = self.soft
         surface = soft._surface()
         version, radius, pins_version, old_surface = self._laid_out_for
@@ -128,7 +128,7 @@ class Partner:
         broad_phase.find_distances(nodes, self.world.records, parts, self.world.tables, distances)
         held = (nodes["inverse_mass"] == 0) & (distances < neighbour.thickness)
         held[self.pins["node"][self.pins["slot"] == body.slot]] = True
-        buried = distances < -SKIN * neighbour.detail
+        buried = distances < -BURIED * neighbour.detail
         return held | buried if held.any() else held
 
     def _follow_jumps(self) -> None:
@@ -173,11 +173,11 @@ class Partner:
         self.active_count = 0
         if len(self.contacts) or len(self.pins):
             bodies = copies, self.neighbours, self.world.tables
-            self.active_count = impulses.prepare(
+            self.active_count = solver.prepare(
                 self.soft.nodes, *bodies, self.contacts, self.pins, self.active, gravity, h
             )
 
     def solve(self, copies: Records[BodyCopy], h: float) -> None:
         if self.active_count or len(self.pins):
             active = self.active[: self.active_count]
-            impulses.solve(self.soft.nodes, copies, self.contacts, self.pins, active, h)
+            solver.solve(self.soft.nodes, copies, self.contacts, self.pins, active, h)

@@ -11,6 +11,7 @@ from physlib.rotations import InverseInertia, Rotation
 from physlib.vectors import AnyVector, Spin, Vec3
 
 WHOLE, VERTEX, EDGE = range(3)  # what a simplex meets: a node meets the whole part
+SKIN = 0.001  # the least thickness of a surface, as a fraction of the finest detail
 
 
 class BodyCopy(Record):
@@ -79,12 +80,16 @@ class Contact(Record):
     weights: Vec3  # the barycentric coordinates of the simplex's nearest point
     normal: AnyVector
     arm: AnyVector  # to that point (m)
+    gap: float  # between the two surfaces, and negative if they overlap (m)
     least_speed: float  # at which the two must part. It is negative if there is a gap (m/s).
+    tolerance: float  # the error of velocity that the solver may leave (m/s)
     unseen_velocity: AnyVector  # what the body's reaction will add to its velocity there (m/s)
     effective_mass: float  # along the normal (kg)
     tangent_mass: float  # along the surface, at least (kg)
     normal_force: float  # N, accumulated in a substep, and kept to warm start the next
     friction_force: AnyVector
+    change: AnyVector  # of the whole force, in the latest iteration (N)
+    trend: AnyVector  # a sum of such changes, along which the solver hurries on (N)
 
 
 class Pin(Record):

@@ -2,7 +2,7 @@
 
 1. The nodes coast for h/2, and each rigid body's copy is put where the body will then be.
 2. Springs, elements and outside forces change the nodes' velocities, for the whole of h.
-3. Pins and contacts exchange impulses between the nodes and the copies (``impulses.py``).
+3. Pins and contacts exchange impulses between the nodes and the copies (``solver.py``).
 4. The nodes coast for h/2 more. The world takes a step of h, with those impulses as forces.
 
 Drift, kick, drift: this is position Verlet, for the soft bodies and for free rigid ones alike.
@@ -22,7 +22,7 @@ from physlib.rigid import World
 from physlib.rotations import checked_vector
 from physlib.running import MAX_SUBSTEPS
 from physlib.soft.collisions import collide_nodes
-from physlib.soft.coupling import bodies, impulses
+from physlib.soft.coupling import bodies
 from physlib.soft.coupling.partner import Partner
 from physlib.soft.coupling.recording import WorldRecorder
 from physlib.soft.coupling.state import BodyCopy
@@ -80,7 +80,8 @@ class Stepper:
         dt = checks.positive("dt", dt, "s")
         partners = list(self.partners)
         fixed = self._fixed_substeps()
-        count = fixed or max(partner.soft._substeps_in_world(dt) for partner in partners)
+        needed = max(partner.soft._begin_step(dt) for partner in partners)
+        count = fixed or needed
         self._begin_step(partners, dt)
         for time_left in self._intervals(partners, dt):
             while time_left > 0:
@@ -115,7 +116,7 @@ class Stepper:
         if self._version == world.version:  # or else a response has added or removed a body
             bodies.note_reactions(copies, world.records, h)
             for partner in partners:
-                rate = impulses.rate_for_loads(copies, partner.neighbours, h)
+                rate = bodies.rate_for_loads(copies, partner.neighbours, h)
                 self._rate_for_loads = min(max(self._rate_for_loads, rate), MOST_FOR_LOADS)
 
     def _longest_substep(self, partners: list[Partner], usual: float) -> float:

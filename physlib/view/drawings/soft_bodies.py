@@ -1,11 +1,13 @@
 """Ropes, cloth, jelly and elastic solids, on a stage (2D) or in a space (3D)."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from physlib import checks, geometry, particles
 from physlib.soft import NetworkRecording, SolidRecording, meshes, principal, von_mises
+from physlib.soft.coupling.recording import WorldRecording
 from physlib.view import scales, surfaces
 from physlib.view.drawings import bodies
 from physlib.view.drawings.particles import colliders as draw_colliders
@@ -15,6 +17,9 @@ from physlib.view.panel import Panel
 from physlib.view.scene import Scene
 from physlib.view.style import HEAT, SQUEEZE_AND_PULL
 
+SoftRun = NetworkRecording | SolidRecording
+
+SOFT_COLORS = "#e8664a", "#4cc38a", "#b08ae0"  # beside rigid bodies, and unlike any of theirs
 STRESSES = {"von Mises": von_mises, "principal": principal, "along x": lambda s: s[..., 0, 0]}
 
 
@@ -116,29 +121,72 @@ def solid(
     panel.discs(position[:, run.pinned], run.time, size=2, color="ink")
 
 
-def limits_of(run: NetworkRecording | SolidRecording) -> np.ndarray:
+def draw(panel: Panel, run: SoftRun | WorldRecording) -> None:
+    """A soft body with its colliders or, if it has a world, all that is in that world."""
+    whole = _world_of(run)
+    if whole:
+        bodies.draw(panel, whole)
+    for number, each in enumerate(whole.soft if whole else [run]):
+        colliders(panel, each.colliders)
+        if isinstance(each, SolidRecording):
+            solid(panel, each, lines=len(each.elements) < 1500)
+        elif whole:
+            network(panel, each, SOFT_COLORS[number % len(SOFT_COLORS)])
+        else:
+            network(panel, each)
+
+
+def _world_of(run: SoftRun | WorldRecording) -> WorldRecording | None:
+    return run if isinstance(run, WorldRecording) else run.bodies
+
+
+def limits_of(run: SoftRun | WorldRecording) -> np.ndarray:
     """A box round the whole run, with any floor at its foot in 3D."""
-    points = run.position.reshape(-1, run.position.shape[-1]).T.copy()
-    limits = limits_round(points.min(axis=1), points.max(axis=1), least=0.3)
-    for thing in run.colliders:
-        if isinstance(thing, particles.Floor) and len(limits) == 3 and thing.height < limits[2, 1]:
+    whole = _world_of(run)
+    runs: list[Any] = whole.soft if whole else [run]
+    size = run.position.shape[-1]
+    points = np.concatenate([each.position.reshape(-1, size) for each in runs])
+    if whole:
+        points = np.concatenate([points, *_corners_round_moving_bodies(whole)])
+    low, high = np.nanmin(points.T.copy(), axis=1), np.nanmax(points.T.copy(), axis=1)
+    limits = limits_round(low, high, least=0.3)
+    if size == 2:
+        return limits
+    for thing in (thing for each in runs for thing in each.colliders):
+        if isinstance(thing, particles.Floor) and thing.height < limits[2, 1]:
             limits[2, 0] = thing.height
+    if whole:
+        limits[2, 0] = _floor_of(whole, limits)
     return limits
 
 
+def _corners_round_moving_bodies(run: WorldRecording) -> Iterator[np.ndarray]:
+    for n, body in enumerate(run.bodies):
+        if body.kind != "static":
+            points = run.matrices[:, n] @ body.shape.vertices.T + run.position[:, n, :, None]
+            yield points.min(axis=-1) - body.shape.radius
+            yield points.max(axis=-1) + body.shape.radius
+
+
+def _floor_of(run: WorldRecording, limits: np.ndarray) -> float:
+    """The top of a static body that is wider than the picture and near its foot, if any is."""
+    foot, top = limits[2]
+    for n, body in enumerate(run.bodies):
+        points = body.shape.vertices @ run.matrices[0, n].T + run.position[0, n]
+        is_wide = (np.ptp(points[:, :2], axis=0) > np.ptp(limits[:2], axis=1)).all()
+        if body.kind == "static" and is_wide and abs(points[:, 2].max() - foot) < (top - foot) / 2:
+            return float(points[:, 2].max())
+    return float(foot)
+
+
 def scene_of(
-    run: NetworkRecording | SolidRecording,
+    run: SoftRun | WorldRecording,
     limits: Any = None,
     description: str = "A soft body.",
     **more: Any,
 ) -> Scene:
-    """A run on one panel, with its colliders. ``more`` goes to the ``Scene``."""
+    """A run on one panel, with its colliders and its world. ``more`` goes to the ``Scene``."""
     scene = Scene(description, **more)
-    panel = panel_for(scene, limits_of(run) if limits is None else limits)
-    colliders(panel, run.colliders)
-    if isinstance(run, SolidRecording):
-        solid(panel, run, lines=len(run.elements) < 1500)
-    else:
-        network(panel, run)
+    draw(panel_for(scene, limits_of(run) if limits is None else limits), run)
     scene.report(run)
     return scene
