@@ -65,6 +65,7 @@ class Surface(NamedTuple):
     """What rigid bodies can touch, besides the nodes. Each row holds indices of nodes."""
 
     segments: np.ndarray
+    wings: np.ndarray  # the far corners of the two triangles on each segment, or else its start
     triangles: np.ndarray  # none in 2D
     spacing: float  # m: the length of a typical segment, at rest
 
@@ -84,7 +85,12 @@ def surface_of(rest: np.ndarray, triangles: np.ndarray, strings: np.ndarray) -> 
     segments = np.column_stack(np.divmod(keys, count))
     lengths = np.linalg.norm(rest[segments[:, 1]] - rest[segments[:, 0]], axis=1)
     spacing = np.median(lengths[lengths > 0]) if lengths.any() else math.inf
-    return Surface(segments, np.asarray(triangles), float(spacing))
+    wings = segments[:, [0, 0]]
+    on_segment = np.searchsorted(keys, sides_of(triangles) @ (count, 1))
+    opposite = np.roll(triangles, -1, axis=1).ravel()  # the corner that each side lacks
+    wings[on_segment, 0] = opposite  # of two triangles on one segment, the last stays
+    wings[on_segment[::-1], 1] = opposite[::-1]
+    return Surface(segments, wings, np.asarray(triangles), float(spacing))
 
 
 def connected_groups(pairs: np.ndarray, count: int) -> np.ndarray:

@@ -271,6 +271,15 @@ def test_a_jelly_glides_over_the_seams_of_a_floor():
     assert_kept(jelly.run(0.5).momentum[:, 0], 1e-5)
 
 
+def test_a_box_glides_over_the_edges_of_a_mesh():
+    world = world_of(3)
+    shape = geometry.Box(0.1, 0.1, 0.1)
+    box = world.add(shape, (-0.4, 0.01, 0.051), velocity=(3, 0, 0), friction=0)
+    sheet_in(world, nodes=16, radius=0).pin(np.arange(256))
+    world.run(0.25)
+    assert box.velocity == pytest.approx((3, 0, 0), abs=0.03)
+
+
 @pytest.mark.parametrize("mass", [1, 10])
 def test_a_box_rests_on_a_rug_that_is_far_lighter(mass):
     world = world_of(3)

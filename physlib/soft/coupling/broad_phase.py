@@ -79,6 +79,8 @@ def add_contact(
         contact.b = simplex.b
         contact.c = simplex.c
         contact.size = simplex.size
+        contact.left = simplex.left
+        contact.right = simplex.right
         contact.slot = part.slot
         contact.shape = part.shape
         contact.kind = kind

@@ -15,7 +15,14 @@ from physlib.compiling.records import Records
 from physlib.effective_mass import angular_term
 from physlib.geometry.proxies import ShapeTables
 from physlib.soft.coupling.bodies import apply_impulse, velocity_at
-from physlib.soft.coupling.features import Corners, mixed, nearest, nearest_anywhere, nearest_points
+from physlib.soft.coupling.features import (
+    TILT,
+    Corners,
+    mixed,
+    nearest,
+    nearest_anywhere,
+    nearest_points,
+)
 from physlib.soft.coupling.state import EDGE, SKIN, VERTEX, BodyCopy, Contact, Neighbour
 from physlib.soft.nodes import Node
 from physlib.vectors import AnyVector, length
@@ -110,6 +117,16 @@ def seen_by(copy: BodyCopy, points: Corners) -> Corners:
 
 
 @helper
+def is_shielded(nodes: Records[Node], contact: Contact) -> bool:
+    """Does a triangle beside a segment lean towards the body? Then that is what the body meets."""
+    for wing in contact.left, contact.right:
+        offset = nodes[wing].position - nodes[contact.a].position
+        if offset.dot(contact.normal) < -TILT * length(offset):
+            return True
+    return False
+
+
+@helper
 def prepare_contact(
     nodes: Records[Node],
     copy: BodyCopy,
@@ -129,6 +146,8 @@ def prepare_contact(
         return False
     contact.weights = found.weights
     contact.normal = copy.rotation.rotate(found.normal)
+    if found.distance > 0 and is_shielded(nodes, contact):
+        return False
     contact.arm = mixed(points, found.weights) - copy.position
     contact.unseen_velocity = (copy.reaction + copy.angular_reaction.cross(contact.arm)) * h
     speed = length(relative_velocity(nodes, copy, contact))

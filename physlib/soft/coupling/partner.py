@@ -51,6 +51,9 @@ def simplices_of(surface: Surface, nodes: int) -> Records[Simplex]:
     simplices = Simplex.zeros(sum(map(len, kinds)))
     simplices["a"], simplices["b"], simplices["c"] = np.concatenate(filled).T
     simplices["size"] = np.repeat([1, 2, 3], [len(rows) for rows in kinds])
+    simplices["left"] = simplices["right"] = simplices["a"]
+    segments = simplices[nodes : nodes + len(surface.segments)]
+    segments["left"], segments["right"] = surface.wings.T
     return simplices
 
 

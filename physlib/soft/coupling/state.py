@@ -63,6 +63,8 @@ class Simplex(Record):
     b: Index
     c: Index
     size: Index
+    left: Index  # a segment's *wings*: the far corners of the triangles beside it, or else a
+    right: Index
 
 
 class Contact(Record):
@@ -72,6 +74,8 @@ class Contact(Record):
     b: Index
     c: Index
     size: Index
+    left: Index
+    right: Index
     slot: int
     shape: int
     kind: int  # WHOLE, VERTEX or EDGE
