@@ -94,7 +94,6 @@ class World(Joining, Simulation[Recording]):
 
     _most_substeps = MAX_SUBSTEPS
     _own_forces = (Water,)
-    _stepper: Any = None
 
     def __init__(
         self,
@@ -138,9 +137,6 @@ class World(Joining, Simulation[Recording]):
 
     def step(self, dt: float = 1 / 60) -> None:
         """Move everything on by ``dt`` seconds."""
-        (self._stepper or self._step_alone)(dt)
-
-    def _step_alone(self, dt: float) -> None:
         dt = checks.positive("dt", dt, "s")
         if self._stepper:  # soft bodies are tied to it, and take their steps along with it
             return self._stepper(dt)
