@@ -139,12 +139,15 @@ class World(Joining, Simulation[Recording]):
         """Move everything on by ``dt`` seconds."""
         dt = checks.positive("dt", dt, "s")
         if self._stepper:  # soft bodies are tied to it, and take their steps along with it
-            return self._stepper(dt)
-        return self._step_alone(dt)
+            self._stepper(dt)
+            self._last_dt = dt
+        else:
+            self._step_alone(dt)
+        if self._responses:
+            self._respond()
 
-    def _step_alone(self, dt: float) -> None:
+    def _step_alone(self, dt: float, is_new_step: bool = True) -> None:
         engine = self._laid_out()
-        is_new_step = True
         for interval in self._apply_forces(engine, dt):  # all of dt, unless a force is very stiff
             time_left = interval
             while time_left > 0:  # once, unless something is too fast for a whole step
@@ -155,8 +158,6 @@ class World(Joining, Simulation[Recording]):
                 engine.solve(span, interval)  # and move
                 time_left -= span
                 is_new_step = False
-        if self._responses:
-            self._respond()
 
     def _apply_forces(self, engine: Engine, dt: float) -> Iterable[float]:
         """Each interval of a step (s), with the bodies' accelerations set for it.

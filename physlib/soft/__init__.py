@@ -4,7 +4,8 @@
     flag.pin(flag.position[:, 0] == 0)
     run = flag.run(duration=3)
 
-Start reading at ``nodes.py``, and go on to ``springs.py`` or ``elements.py``.
+Start reading at ``nodes.py``, and go on to ``springs.py`` or ``elements.py``. A soft body that is
+given a ``world`` meets its rigid bodies, as ``coupling/`` describes.
 """
 
 from physlib.soft.builders import block, cloth, jelly, rope

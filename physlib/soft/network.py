@@ -215,6 +215,8 @@ class Network(SoftBody[NetworkRecording]):
             rates = substeps.rates_for_xpbd(stiffness_over_mass, lasting, len(self.springs))
         advice = 'use softer springs, a shorter dt or method="xpbd"'
         require_few_substeps(dt, dt * rates.needed, advice)
+        if self.world is not None:
+            rates = rates._replace(accurate=min(rates.accurate, substeps.MOST_IN_A_WORLD))
         visits = len(self.springs) * self.iterations + len(self._nodes)
         return math.ceil(dt * rates.chosen(visits))
 

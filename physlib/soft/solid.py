@@ -32,7 +32,12 @@ from physlib.soft.nodes import kick_alone
 from physlib.soft.penalty import move_clear
 from physlib.soft.polar import polar_rotations
 from physlib.soft.recording import SolidRecorder, SolidRecording
-from physlib.soft.substeps import SPRINGS_LEAST_RATE, VERLET_PHASE, lasting_frequency
+from physlib.soft.substeps import (
+    MOST_IN_A_WORLD,
+    SPRINGS_LEAST_RATE,
+    VERLET_PHASE,
+    lasting_frequency,
+)
 
 BUDGET = 1e6  # elements × substeps in a second: what accuracy may cost, where stability needs less
 SETTLING_ROUNDS = 30
@@ -366,7 +371,8 @@ class Solid(SoftBody[SolidRecording]):
         self._start_clear()
         self._step_model = self._model()
         self._step_model.find_elastic_forces()  # which notes how stretched each element is
-        return math.ceil(dt / min(self._settings().longest_substep, 1 / SPRINGS_LEAST_RATE))
+        accurate = 1 / self._settings().longest_substep
+        return math.ceil(dt * min(max(accurate, SPRINGS_LEAST_RATE), MOST_IN_A_WORLD))
 
     def _kick(self, time: float, h: float) -> None:
         model = self._step_model

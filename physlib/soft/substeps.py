@@ -27,6 +27,8 @@ XPBD_MOST_SOLVES = 6e7  # constraints solved in a second, past which it is left 
 XPBD_LOSS = 0.01  # the fraction of a vibration's energy that XPBD may drain in a second
 XPBD_BUDGET = 4e6  # visits to springs and nodes that accuracy may cost in a second
 
+MOST_IN_A_WORLD = 6000  # substeps a second that accuracy may ask for, when each steps a world too
+
 
 class Rates(NamedTuple):
     """How many substeps a second one method needs, and how many would make it accurate."""

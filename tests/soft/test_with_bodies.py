@@ -310,7 +310,71 @@ def test_a_soft_bodys_own_colliders_still_hold_it():
     assert box.position[1] == pytest.approx(0.4, abs=0.01)
 
 
+def valley(dimensions):
+    x = np.linspace(-2, 2, 17)
+    if dimensions == 2:
+        return geometry.Terrain(np.column_stack([x, 0.3 * np.abs(x) - 0.6]))
+    x, y = np.meshgrid(x, x, indexing="ij")
+    return geometry.Terrain(np.stack([x, y, 0.3 * np.abs(x) - 0.6], axis=-1))
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+@pytest.mark.parametrize("in_a_world", [True, False])
+def test_a_sheet_that_is_thrown_down_lies_on_a_terrain(dimensions, in_a_world):
+    things = {"colliders": [valley(dimensions)]}
+    world = world_of(dimensions, **things)
+    sheet = sheet_in(world, radius=0, velocity=at(dimensions, 0, -8))
+    if not in_a_world:
+        sheet = soft.Network(sheet.position, sheet.springs, velocity=sheet.velocity, **things)
+    position = sheet.run(0.3).position
+    height = position[..., -1] - (0.3 * np.abs(position[..., 0]) - 0.6)
+    assert -1e-3 < height.min() < 0.01
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_a_compound_meets_a_sheet_with_each_of_its_parts(dimensions):
+    box = geometry.Box(*[0.1] * dimensions)
+    dumbbell = geometry.Compound([box.at(at(dimensions, x, 0)) for x in (-0.2, 0.2)])
+    world = world_of(dimensions, gravity=0)
+    body = world.add(dumbbell, at(dimensions, 0, 0.1), velocity=at(dimensions, 0, -2))
+    run = sheet_in(world).run(0.2)
+    assert body.velocity[-1] > -1.95
+    assert np.abs(body.spin).max() < 0.1  # with only one part, it would tumble
+    assert_kept(total(run, "momentum"), 1e-11)
+
+    fixed = [dumbbell.at(at(dimensions, 0, -0.1))]
+    ends = at(dimensions, -0.2, 0), at(dimensions, 0.2, 0)
+    rope = soft.rope(*ends, 1, colliders=fixed)
+    assert rope.run(0.3).position[-1, :, -1] == pytest.approx(-0.05, abs=1e-6)
+
+
+def test_a_jelly_that_is_set_on_a_floor_is_not_lifted():
+    world = world_of(2)
+    add_floor(world)
+    energy = block_in(world, "jelly", low=0).run(0.2).energy
+    assert energy.max() - energy[0] < 1e-3 * (energy[0] - energy[-1])
+
+
+def test_a_chip_is_not_hammered_through_a_rope():
+    world = world_of(2)
+    chip = world.add(geometry.Box(0.02, 0.002), (0.06, 0.002), mass=0.001)
+    world.add(geometry.Box(0.05, 0.05), (0.06, 0.1), velocity=(0, -6), mass=0.3)
+    net_in(world)
+    assert world.run(0.3).position[:, 0, 1].min() > -0.15
+    assert chip.position[1] > -0.1
+
+
 # Things that change
+
+
+def test_a_worlds_contacts_are_those_of_the_whole_step():
+    world = world_of(2)
+    add_floor(world)
+    world.add(geometry.Circle(0.1), (3, 0.15), velocity=(0, -2), mass=2)
+    sheet_in(world).pin(np.arange(9))
+    world.step(0.1)
+    (touch,) = world.began
+    assert touch.impulse == pytest.approx(2 * (2 + 0.1 * G), rel=1e-3)
 
 
 def test_a_sleeping_body_wakes_when_it_is_hit():
@@ -349,7 +413,7 @@ def test_a_ball_cracks_a_plate():
     assert momentum == pytest.approx((0, -240), abs=1e-9)
 
 
-def test_bodies_come_and_go_even_in_the_middle_of_a_step():
+def test_bodies_come_and_go_in_a_response():
     world = world_of(2)
     net = net_in(world)
     lid = world.add(geometry.Box(0.2, 0.02), (0, 0.3), static=True)

@@ -28,9 +28,6 @@ def look_ahead(
     """Give each copy its body's pose after h/2, and the velocity that it would have after h."""
     for slot, copy in enumerate(copies):
         body = bodies[slot]
-        # The world forgets the user's forces after each substep, so they are kept here.
-        copy.applied_force += body.force
-        copy.applied_torque += body.torque
         copy.position = body.position + body.velocity * (h / 2)
         copy.rotation = body.rotation.turned(body.spin * (h / 2))
         copy.inverse_mass = body.inverse_mass

@@ -22,6 +22,31 @@ PADDING = 0.4  # as a fraction of the mesh's spacing, at least
 SUBSTEPS_PER_LIST = 4  # at least, unless things speed up
 
 
+@uncounted_kernel
+def measure_parts(
+    bodies: Records[BodyState],
+    tables: ShapeTables,
+    neighbours: Records[Neighbour],
+    parts: Records[Part],
+) -> None:
+    """Put a ball round each part, and find each body's sizes from those of its parts."""
+    for slot, neighbour in enumerate(neighbours):
+        count = neighbour.last_part - neighbour.first_part
+        for number in range(count):
+            part = parts[neighbour.first_part + number]
+            part.slot = slot
+            part.shape = bodies[slot].first_shape + number
+            core = tables.shapes[part.shape]
+            vertices = tables.vertices[core.first_vertex : core.last_vertex]
+            for vertex in vertices:
+                part.center += vertex.point / len(vertices)
+            for vertex in vertices:
+                part.radius = max(part.radius, length(vertex.point - part.center) + core.radius)
+                neighbour.extent = max(neighbour.extent, length(vertex.point))
+                neighbour.radius = max(neighbour.radius, length(vertex.point) + core.radius)
+            neighbour.detail += part.radius / count
+
+
 @helper
 def bounds_of(nodes: Records[Node]) -> tuple[AnyVector, float, AnyVector, float]:
     """A ball round the positions, and one round the velocities, each as a centre and a radius."""

@@ -23,7 +23,7 @@ from physlib.soft.coupling.features import (
     nearest_anywhere,
     nearest_points,
 )
-from physlib.soft.coupling.state import EDGE, SKIN, VERTEX, BodyCopy, Contact, Neighbour
+from physlib.soft.coupling.state import EDGE, SKIN, VERTEX, WHOLE, BodyCopy, Contact, Neighbour
 from physlib.soft.nodes import Node
 from physlib.vectors import AnyVector, length
 
@@ -141,7 +141,9 @@ def prepare_contact(
     points = a.position, b.position, c.position
     own_speed = length(a.velocity - velocity_at(copy, a.position - copy.position))
     within = neighbour.thickness + MARGIN * neighbour.detail + (neighbour.speed + own_speed) * h
-    found = nearest(tables, contact, seen_by(copy, points), within)
+    pressed = 1.0 if contact.normal_force > 0 else 0.0
+    old_normal = copy.rotation.inverse().rotate(contact.normal * pressed)
+    found = nearest(tables, contact, seen_by(copy, points), old_normal, within)
     if found.distance > within:
         return False
     contact.weights = found.weights
@@ -150,10 +152,14 @@ def prepare_contact(
         return False
     contact.arm = mixed(points, found.weights) - copy.position
     contact.unseen_velocity = (copy.reaction + copy.angular_reaction.cross(contact.arm)) * h
-    speed = length(relative_velocity(nodes, copy, contact))
-    usual_speed = math.sqrt(gravity * neighbour.detail) + speed
+    velocity = relative_velocity(nodes, copy, contact)
+    usual_speed = math.sqrt(gravity * neighbour.detail) + length(velocity)
     contact.gap = found.distance - neighbour.thickness
-    contact.least_speed = least_speed(contact, GENTLE * usual_speed, h)
+    gentle_speed = GENTLE * usual_speed
+    if contact.kind == WHOLE and contact.gap > -2 * SKIN * neighbour.detail:
+        # A jelly that was set on a floor need not be lifted by its skin, unless it slides.
+        gentle_speed = GENTLE * length(velocity - contact.normal * velocity.dot(contact.normal))
+    contact.least_speed = least_speed(contact, gentle_speed, h)
     contact.tolerance = TOLERANCE * usual_speed
     return set_masses(nodes, copy, contact)
 

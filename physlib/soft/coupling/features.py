@@ -22,6 +22,7 @@ from physlib.soft.coupling.state import VERTEX, WHOLE, Contact
 from physlib.vectors import AnyVector, Vec3, direction, length
 
 TILT = 0.05  # radians by which a normal may lean past a face, so that flat on flat has all corners
+CROSSED = 0.5  # a normal that turns in a substep until its cosine is under minus this has flipped
 PARALLEL = 1e-10  # sin² of the angle under which two lines have no one nearest point
 
 Corners = tuple[AnyVector, AnyVector, AnyVector]  # of a simplex
@@ -152,17 +153,41 @@ def nearest_anywhere(tables: ShapeTables, contact: Contact, corners: Corners) ->
 
 
 @helper
-def nearest(tables: ShapeTables, contact: Contact, corners: Corners, within: float) -> Nearest:
-    """Where a contact's pair is nearest. It need not be found if it is not ``within`` (m)."""
-    if contact.kind == WHOLE:
-        return nearest_anywhere(tables, contact, corners)
+def from_old_side(
+    tables: ShapeTables, shape: int, point: AnyVector, found: Nearest, old_normal: AnyVector
+) -> Nearest:
+    """A node that pressed on one side of a thin part, and was forced through, goes back."""
+    core = tables.shapes[shape]
+    if core.is_facet and found.distance < 0:  # a terrain has only one side
+        old_normal = tables.faces[core.first_face].normal
+    if found.normal.dot(old_normal) >= -CROSSED:
+        return found
+    height = math.inf
+    for i in range(core.first_vertex, core.last_vertex):
+        height = min(height, (point - tables.vertices[i].point).dot(old_normal))
+    return Nearest(found.weights, old_normal, height - core.radius)
+
+
+@helper
+def nearest(
+    tables: ShapeTables, contact: Contact, corners: Corners, old_normal: AnyVector, within: float
+) -> Nearest:
+    """Where a contact's pair is nearest. It need not be found if it is not ``within`` (m).
+
+    ``old_normal`` is that along which the two last pressed on each other, or zero if they did not.
+    """
     shape = contact.shape
+    if contact.kind == WHOLE:
+        found = nearest_anywhere(tables, contact, corners)
+        return from_old_side(tables, shape, corners[0], found, old_normal)
     counts, weights, on_core = nearest_points(tables, contact, corners)
     offset = mixed(corners, weights) - on_core
     distance = length(offset)
     radius = tables.shapes[shape].radius
     if counts and distance > 0:
         normal = offset / distance
+        if normal.dot(old_normal) < -CROSSED:
+            return Nearest(weights, -normal, -distance - radius)
         if distance - radius < within and points_out(tables, shape, on_core, normal):
             return Nearest(weights, normal, distance - radius)
         # The feature may have poked through. It has, if there is no much shorter way out.

@@ -17,31 +17,16 @@ JUMP = 0.05  # of the detail. A pin that is farther from its anchor has been mov
 
 def parts_of(world: World) -> tuple[Records[Part], Records[Neighbour]]:
     """Every convex part, body by body, and the sizes of the body in each slot."""
-    tables = world.tables
-    cores = tables.shapes
-    points = tables.vertices["point"]
-    slots = np.flatnonzero([body is not None for body in world.slots])
-    first_shape = world.records["shape"][slots]
-    counts = np.ones(len(slots), int)
+    records = world.records
+    tables = world.tables  # which also lays the records out
+    filled = np.array([body is not None for body in world.slots], bool)
+    counts = (records["last_shape"].astype(int) - records["first_shape"]) * filled
+    neighbours = Neighbour.zeros(len(counts), world.dimensions)
+    neighbours["last_part"] = np.cumsum(counts)
+    neighbours["first_part"] = np.cumsum(counts) - counts
     parts = Part.zeros(counts.sum(), world.dimensions)
-    sizes = Neighbour.zeros(len(world.slots), world.dimensions)
-    if not len(parts):
-        return parts, sizes
-    starts = np.cumsum(counts) - counts
-    shapes = np.repeat(first_shape - starts, counts) + np.arange(len(parts))
-    low = np.minimum.reduceat(points, cores["first_vertex"])[shapes]
-    high = np.maximum.reduceat(points, cores["first_vertex"])[shapes]
-    extents = np.maximum.reduceat(np.linalg.norm(points, axis=1), cores["first_vertex"])[shapes]
-    parts["slot"] = slots.repeat(counts)
-    parts["shape"] = shapes
-    parts["center"] = (low + high) / 2
-    parts["radius"] = np.linalg.norm(high - low, axis=1) / 2 + cores["radius"][shapes]
-    sizes["first_part"][slots] = starts
-    sizes["last_part"][slots] = starts + counts
-    sizes["extent"][slots] = np.maximum.reduceat(extents, starts)
-    sizes["radius"][slots] = np.maximum.reduceat(extents + cores["radius"][shapes], starts)
-    sizes["detail"][slots] = np.minimum.reduceat(parts["radius"], starts)
-    return parts, sizes
+    broad_phase.measure_parts(records, tables, neighbours, parts)
+    return parts, neighbours
 
 
 def simplices_of(surface: Surface, nodes: int) -> Records[Simplex]:
@@ -67,7 +52,8 @@ class Partner:
         self.active = np.zeros(0, np.int64)
         self.active_count = 0
         self.list_holds = 0.0  # s
-        self._laid_out_for: tuple[Any, ...] = (None,) * 4
+        self._surface: Surface | None = None
+        self._laid_out_for: tuple[int, float, int] | None = None
         self._exempt_for = b""  # which nodes were pinned
         self._exempt_from: dict[Body, np.ndarray] = {}
 
@@ -82,12 +68,11 @@ class Partner:
         """Make the arrays afresh if the bodies, the pins or the surface have changed."""
         soft = self.soft
         surface = soft._surface()
-        version, radius, pins_version, old_surface = self._laid_out_for
-        same = (version, radius, pins_version) == (self.world.version, soft.radius, soft._pinnings)
-        if same and surface is old_surface:
-            return
-        if surface is not old_surface:
+        present = self.world.version, soft.radius, soft._pinnings
+        if surface is not self._surface:
             self.simplices = simplices_of(surface, len(soft.nodes))
+        elif present == self._laid_out_for:
+            return
         self.parts, self.neighbours = parts_of(self.world)
         self.spacing = min(surface.spacing, self.parts["radius"].max(initial=0.0))
         detail = np.minimum(self.neighbours["detail"], self.spacing)
@@ -96,7 +81,8 @@ class Partner:
         self.contacts = self.contacts[self.contacts["normal_force"] > 0]  # for the warm start
         self._list_pins()
         self._list_exempt()
-        self._laid_out_for = self.world.version, soft.radius, soft._pinnings, surface
+        self._surface = surface
+        self._laid_out_for = present
 
     def _list_pins(self) -> None:
         anchors = self.soft._live_anchors()
@@ -169,7 +155,7 @@ class Partner:
         self.contacts = contacts[:count]
         self.active = np.zeros(count, np.int64)
         _, now, before = np.intersect1d(self.contacts["key"], old["key"], return_indices=True)
-        for name in "normal_force", "friction_force":
+        for name in "normal", "normal_force", "friction_force":
             self.contacts[name][now] = old[name][before]
 
     def prepare(self, copies: Records[BodyCopy], gravity: float, h: float) -> None:

@@ -48,7 +48,7 @@ class Neighbour(Record):
     last_part: int
     extent: float  # from its centre of mass to the farthest vertex of any core (m)
     radius: float  # of a ball round that centre that holds all of it (m)
-    detail: float  # the mesh's spacing, or the radius of its smallest part if that is less (m)
+    detail: float  # the mesh's spacing, or the mean radius of its parts if that is less (m)
     thickness: float  # how far the soft body's surface keeps from it (m)
     exempt: int  # its row in the table of nodes that pass through it
     distance: float  # from the soft body, at least (m)

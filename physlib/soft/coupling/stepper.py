@@ -67,7 +67,7 @@ class Stepper:
         self._copied: list[Any] = []  # the body that each copy is of
         self._version = -1  # the world's, when the copies were made
         self._rate_for_loads = 0.0  # substeps a second
-        self._last_h = 0.0
+        self._last_h = 0.0  # s, and 0 as a step begins
 
     @property
     def soft_bodies(self) -> list[Any]:
@@ -77,53 +77,49 @@ class Stepper:
         return WorldRecorder(self.world, World._recorder(self.world, **options))
 
     def __call__(self, dt: float) -> None:
-        dt = checks.positive("dt", dt, "s")
-        partners = list(self.partners)
         fixed = self._fixed_substeps()
-        needed = max(partner.soft._begin_step(dt) for partner in partners)
+        needed = max(partner.soft._begin_step(dt) for partner in self.partners)
         count = fixed or needed
-        self._begin_step(partners, dt)
-        for time_left in self._intervals(partners, dt):
+        self._begin_step(dt)
+        for time_left in self._intervals(dt):
             while time_left > 0:
-                longest = self._longest_substep(partners, dt / count)
+                longest = self._longest_substep(dt / count)
                 longest = dt / count if fixed else max(longest, dt / MAX_SUBSTEPS)
                 # Cut the time into equal parts. The 1e-6 stops rounding from adding one more.
                 h = time_left / max(math.ceil(time_left / longest - 1e-6), 1)
-                self._substep(partners, h)
+                self._substep(h)
                 time_left -= h
-        for partner in partners:
+        for partner in self.partners:
             partner.soft._require_calm()
 
-    def _substep(self, partners: list[Partner], h: float) -> None:
+    def _substep(self, h: float) -> None:
         """The four stages at the top of this file."""
         world = self.world
         copies = self.copies
         bodies.look_ahead(copies, world.records, self._gravity, world.friction, h)
-        for partner in partners:
+        for partner in self.partners:
             soft = partner.soft
             partner.update_contacts(h)
             coast(soft.nodes, soft._obstacles, soft.radius, h / 2)
             soft._kick(world.time, h)
-        for partner in partners:
+        for partner in self.partners:
             partner.prepare(copies, self._gravity_size, h)
-        for partner in partners:
+        for partner in self.partners:
             partner.solve(copies, h)
             soft = partner.soft
             coast(soft.nodes, soft._obstacles, soft.radius, h / 2)
         bodies.hand_over(copies, world.records, h)
-        world._step_alone(h)
+        world._step_alone(h, is_new_step=self._last_h == 0)
         self._last_h = h
-        if self._version == world.version:  # or else a response has added or removed a body
-            bodies.note_reactions(copies, world.records, h)
-            for partner in partners:
-                rate = bodies.rate_for_loads(copies, partner.neighbours, h)
-                self._rate_for_loads = min(max(self._rate_for_loads, rate), MOST_FOR_LOADS)
+        bodies.note_reactions(copies, world.records, h)
+        for partner in self.partners:
+            rate = bodies.rate_for_loads(copies, partner.neighbours, h)
+            self._rate_for_loads = min(max(self._rate_for_loads, rate), MOST_FOR_LOADS)
 
-    def _longest_substep(self, partners: list[Partner], usual: float) -> float:
+    def _longest_substep(self, usual: float) -> float:
         """The ``usual`` one (s), or less if a load, a speed or a stretched solid calls for it."""
-        self._update_copies()
         longest = 1 / max(1 / usual, self._rate_for_loads)
-        for partner in partners:
+        for partner in self.partners:
             longest = min(longest, partner.soft._between_substeps())
             partner.lay_out()
             longest = min(longest, partner.longest_substep(self._last_h))
@@ -139,20 +135,22 @@ class Stepper:
             )
         return given.pop() if given else None
 
-    def _begin_step(self, partners: list[Partner], dt: float) -> None:
+    def _begin_step(self, dt: float) -> None:
         world = self.world
         self._update_copies()
-        self.copies["applied_force"] = 0
-        self.copies["applied_torque"] = 0
+        # The world forgets the user's forces after each substep, so they are kept here.
+        self.copies["applied_force"] = world.records["force"]
+        self.copies["applied_torque"] = world.records["torque"]
+        self._last_h = 0.0
         self._gravity = checked_vector("gravity", world.gravity, world.dimensions)
         self._gravity_size = math.hypot(*self._gravity)
         self._rate_for_loads *= math.exp(-dt / EASING_TIME)
-        for partner in partners:
+        for partner in self.partners:
             partner.begin_step()
 
-    def _intervals(self, partners: list[Partner], dt: float) -> Iterator[float]:
+    def _intervals(self, dt: float) -> Iterator[float]:
         """Yield each time (s) for which all outside forces are steady. Usually it is the step."""
-        schedules = [partner.soft._intervals(dt) for partner in partners]
+        schedules = [partner.soft._intervals(dt) for partner in self.partners]
         left = np.array([next(schedule) for schedule in schedules])
         while left.all():
             interval = float(left.min())

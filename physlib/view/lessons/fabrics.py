@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from physlib.soft import NetworkRecording
-from physlib.view.drawings import soft_bodies
+from physlib.view.drawings import bodies, soft_bodies
 from physlib.view.scene import Scene
 
-RED, GREEN = "#e8664a", "#4cc38a"
+RED, GREEN, AMBER = "#e8664a", "#4cc38a", "#f0b03c"
 WRECKED = 20.0  # a strain past which a cloth is no longer worth drawing
 
 
@@ -78,6 +78,25 @@ def jelly(run: NetworkRecording) -> Scene:
     plot.level(100)
     plot.curve(run.time, percent, color="green")
     scene.readout("volume", percent, run.time, unit="%", digits=0)
+    return scene
+
+
+def net(run: NetworkRecording, duration: float) -> Scene:
+    """A box that falls into a net of 1 m round the origin, beside where the energy is."""
+    description = "A net catches a falling box, beside the energy of the two."
+    scene = Scene(description, duration=duration, speed=0.5, poster_time=0.45, chaotic=True)
+    space = scene.space((-0.55, 0.55), (-0.55, 0.55), (-0.6, 0.7), elevation=0.4)
+    space.height = 400
+    bodies.draw(space, run.bodies, colors=AMBER)
+    soft_bodies.network(space, run, lines=True)
+    fall = run.bodies.energy[0]  # the box starts at rest, and the net at a height of zero
+    plot = scene.plot("energy (% of the box's at the start)", (-10, 200))
+    whole = run.energy + run.bodies.energy
+    plot.curve(
+        run.time, 100 * run.bodies.kinetic_energy / fall, color="orange", label="box, kinetic"
+    )
+    plot.curve(run.time, 100 * run.elastic_energy / fall, color="blue", label="net, elastic")
+    plot.curve(run.time, 100 * whole / fall, color="ink", label="total, with gravity")
     return scene
 
 
