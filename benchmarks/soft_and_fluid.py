@@ -7,7 +7,7 @@ import time
 import numpy as np
 
 from benchmarks.timing import race, report
-from physlib import fluid, particles, soft
+from physlib import fluid, geometry, particles, rigid, soft
 
 
 def a_second(frames, seconds=1.0):
@@ -46,6 +46,20 @@ def cloth():
         method: sheet(64, wind=(1, 0, 0), method=method)[0].step for method in ("springs", "xpbd")
     }
     report("A second of 64 × 64 at default settings, with bending and wind", a_second(usual, 3))
+
+
+def net():
+    def caught(side, coupled):
+        world = rigid.World((0, 0, -9.81))
+        world.add(geometry.Box(0.3, 0.2, 0.2), (0, 0, 0.3), (0.3, 0.4, 0))
+        sides = (-0.5, -0.5, 0), (1, 0, 0), (0, 1, 0)
+        cloth = soft.cloth(*sides, side, world=world if coupled else None)
+        cloth.pin((np.abs(cloth.position) == 0.5).any(axis=1))
+        return cloth.step
+
+    for side in 24, 76:
+        frames = {"with a box": caught(side, True), "with no world": caught(side, False)}
+        report(f"A second of a net of {side} × {side}", a_second(frames, 2))
 
 
 def dam(across, length=4, **more):
@@ -124,5 +138,5 @@ def growth():
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("cloth", "dam_break", "static_solve", "growth"):
+    for name in sys.argv[1:] or ("cloth", "net", "dam_break", "static_solve", "growth"):
         globals()[name]()

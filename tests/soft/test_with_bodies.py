@@ -449,6 +449,16 @@ def test_a_pin_follows_a_body_that_is_moved_by_hand_and_lets_go_of_one_that_is_r
     assert np.abs(rope.velocity).max() < 1e-9
 
 
+def test_a_ball_that_is_put_under_a_sheet_by_hand_is_not_taken_to_have_gone_through():
+    world = world_of(3)
+    ball = world.add(geometry.Sphere(0.01), (0.03, 0.01, 0.011), mass=0.001)
+    sheet_in(world, radius=0).pin(np.arange(81))
+    world.run(0.05)
+    ball.position = 0.03, 0.01, -0.011
+    world.step(0.1)
+    assert ball.velocity[2] == pytest.approx(-0.1 * G, abs=1e-3)
+
+
 def test_forces_on_either_last_the_whole_step():
     world = world_of(2, gravity=0)
     ball = world.add(geometry.Circle(0.1), (-0.5, 0), mass=2)

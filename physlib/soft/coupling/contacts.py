@@ -141,13 +141,15 @@ def prepare_contact(
     points = a.position, b.position, c.position
     own_speed = length(a.velocity - velocity_at(copy, a.position - copy.position))
     within = neighbour.thickness + MARGIN * neighbour.detail + (neighbour.speed + own_speed) * h
-    pressed = 1.0 if contact.normal_force > 0 else 0.0
-    old_normal = copy.rotation.inverse().rotate(contact.normal * pressed)
+    # A node can go round a corner, and a vertex round a string, and so turn their normal over.
+    has_sides = contact.kind == EDGE or contact.size == len(contact.normal)
+    remembered = 1.0 if has_sides or contact.normal_force > 0 else 0.0
+    old_normal = copy.rotation.inverse().rotate(contact.normal * remembered)
     found = nearest(tables, contact, seen_by(copy, points), old_normal, within)
+    contact.normal = copy.rotation.rotate(found.normal)
     if found.distance > within:
         return False
     contact.weights = found.weights
-    contact.normal = copy.rotation.rotate(found.normal)
     if found.distance > 0 and is_shielded(nodes, contact):
         return False
     contact.arm = mixed(points, found.weights) - copy.position
@@ -181,7 +183,7 @@ def let_pass(
     move = relative_velocity(nodes, copy, contact) * h
     closing = -move.dot(contact.normal)
     overshoot = contact.least_speed * h + closing
-    if overshoot <= 0 or closing <= 0:
+    if overshoot <= 0 or closing <= 0 or contact.size == 3:  # a triangle is truly flat
         return
     ahead = move  # a node looks from the end of its move,
     if contact.kind == VERTEX:  # a vertex is looked at from where it passes nearest,
@@ -196,6 +198,8 @@ def let_pass(
             contact.least_speed = -math.inf
         return
     found = nearest_anywhere(tables, contact, corners)
+    if contact.kind == VERTEX and found.distance < neighbour.thickness / 2:
+        return  # it is a square hit, and so near that its normal may be all rounding
     normal = copy.rotation.rotate(found.normal)
     gap = found.distance - neighbour.thickness - normal.dot(ahead)
     starts_outside = gap > min(contact.gap, 0.0) - SKIN * neighbour.detail

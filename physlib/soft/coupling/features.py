@@ -174,7 +174,7 @@ def nearest(
 ) -> Nearest:
     """Where a contact's pair is nearest. It need not be found if it is not ``within`` (m).
 
-    ``old_normal`` is that along which the two last pressed on each other, or zero if they did not.
+    ``old_normal`` is that of the last substep, or zero if it tells nothing of which side is which.
     """
     shape = contact.shape
     if contact.kind == WHOLE:
@@ -184,14 +184,16 @@ def nearest(
     offset = mixed(corners, weights) - on_core
     distance = length(offset)
     radius = tables.shapes[shape].radius
-    if counts and distance > 0:
-        normal = offset / distance
-        if normal.dot(old_normal) < -CROSSED:
-            return Nearest(weights, -normal, -distance - radius)
-        if distance - radius < within and points_out(tables, shape, on_core, normal):
-            return Nearest(weights, normal, distance - radius)
-        # The feature may have poked through. It has, if there is no much shorter way out.
-        poked = points_out(tables, shape, on_core, -normal)
-        if poked and overlaps_by(tables, shape, corners, distance / 2):
-            return Nearest(weights, -normal, -distance - radius)
-    return Nearest(weights, offset, FAR)
+    if not counts or distance == 0:
+        return Nearest(weights, offset * 0.0, FAR)
+    normal = offset / distance
+    has_crossed = normal.dot(old_normal) < -CROSSED
+    if has_crossed and points_out(tables, shape, on_core, -normal):
+        return Nearest(weights, -normal, -distance - radius)
+    if distance - radius < within and points_out(tables, shape, on_core, normal):
+        return Nearest(weights, normal, distance - radius)
+    # It may have poked through unseen. It has, if there is no much shorter way out.
+    may_poke = points_out(tables, shape, on_core, -normal)
+    if may_poke and overlaps_by(tables, shape, corners, distance / 2):
+        return Nearest(weights, -normal, -distance - radius)
+    return Nearest(weights, normal, FAR)

@@ -54,15 +54,24 @@ class Partner:
         self.list_holds = 0.0  # s
         self._surface: Surface | None = None
         self._laid_out_for: tuple[int, float, int] | None = None
+        self._last_position = soft.position
         self._exempt_for = b""  # which nodes were pinned
         self._exempt_from: dict[Body, np.ndarray] = {}
 
-    def begin_step(self) -> None:
-        """Take account of whatever was done by hand since the last step."""
+    def begin_step(self, moved: np.ndarray) -> None:
+        """Take account of what was done by hand. ``moved`` lists the slots of such bodies."""
+        if not np.array_equal(self._last_position, self.soft.nodes["position"]):
+            self.contacts = self.contacts[:0]
+        elif len(moved):  # what a contact remembers would take a jump for a hit
+            self.contacts = self.contacts[~np.isin(self.contacts["slot"], moved)]
         self.lay_out()
         self.neighbours["padding"] = 0
         if len(self.pins):
             self._follow_jumps()
+
+    def end_step(self) -> None:
+        self._last_position = self.soft.position
+        self.soft._require_calm()
 
     def lay_out(self) -> None:
         """Make the arrays afresh if the bodies, the pins or the surface have changed."""
@@ -78,7 +87,6 @@ class Partner:
         detail = np.minimum(self.neighbours["detail"], self.spacing)
         self.neighbours["detail"] = detail
         self.neighbours["thickness"] = np.maximum(SKIN * detail, soft.radius)
-        self.contacts = self.contacts[self.contacts["normal_force"] > 0]  # for the warm start
         self._list_pins()
         self._list_exempt()
         self._surface = surface
@@ -144,7 +152,7 @@ class Partner:
         if self.list_holds > 2 * h:
             return
         world = self.world
-        old = self.contacts[self.contacts["normal_force"] > 0]
+        old = self.contacts
         mesh = self.soft.nodes, self.simplices, self.exempt
         bodies = world.records, self.neighbours, self.parts, world.tables
         count = len(self.contacts) + 1

@@ -67,6 +67,7 @@ class Stepper:
         self._copied: list[Any] = []  # the body that each copy is of
         self._version = -1  # the world's, when the copies were made
         self._rate_for_loads = 0.0  # substeps a second
+        self._last_poses = self._poses()  # as the last step ended
         self._last_h = 0.0  # s, and 0 as a step begins
 
     @property
@@ -89,8 +90,9 @@ class Stepper:
                 h = time_left / max(math.ceil(time_left / longest - 1e-6), 1)
                 self._substep(h)
                 time_left -= h
+        self._last_poses = self._poses()
         for partner in self.partners:
-            partner.soft._require_calm()
+            partner.end_step()
 
     def _substep(self, h: float) -> None:
         """The four stages at the top of this file."""
@@ -145,8 +147,13 @@ class Stepper:
         self._gravity = checked_vector("gravity", world.gravity, world.dimensions)
         self._gravity_size = math.hypot(*self._gravity)
         self._rate_for_loads *= math.exp(-dt / EASING_TIME)
+        poses = self._poses()[: len(self._last_poses)]
+        moved = np.flatnonzero((poses != self._last_poses).any(axis=1))
         for partner in self.partners:
-            partner.begin_step()
+            partner.begin_step(moved)
+
+    def _poses(self) -> np.ndarray:
+        return np.hstack([self.world.records["position"], self.world.records["rotation"]])
 
     def _intervals(self, dt: float) -> Iterator[float]:
         """Yield each time (s) for which all outside forces are steady. Usually it is the step."""
