@@ -240,6 +240,17 @@ def test_no_small_fast_or_sharp_thing_passes_between_the_nodes(seed):
     assert body.position[-1] > -0.3
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tumbling_chip_does_not_get_into_a_jelly(seed):
+    random = np.random.default_rng(seed)
+    world = world_of(2)
+    shape = geometry.Hull(random.normal(size=(6, 2)) * 0.005)
+    world.add(shape, (0.07, 0.03), velocity=(0, -5), spin=random.uniform(-400, 400), mass=0.001)
+    block_in(world, "jelly").pin(np.arange(9))
+    x, height = world.run(0.05, 0.005).position[:, 0].T
+    assert height[np.abs(x) < 0.15].min() > -0.005
+
+
 def test_a_net_of_strings_stops_a_plank_but_not_a_pea():
     world = world_of(3)
     plank = world.add(geometry.Box(0.5, 0.05, 0.02), (0.02, 0.16, 0.1), mass=0.1)

@@ -183,7 +183,8 @@ def let_pass(
     move = relative_velocity(nodes, copy, contact) * h
     closing = -move.dot(contact.normal)
     overshoot = contact.least_speed * h + closing
-    if overshoot <= 0 or closing <= 0 or contact.size == 3:  # a triangle is truly flat
+    is_flat = contact.size == 3  # so that its plane is no guess
+    if overshoot <= 0 or closing <= 0 or is_flat or contact.gap <= -neighbour.thickness:
         return
     ahead = move  # a node looks from the end of its move,
     if contact.kind == VERTEX:  # a vertex is looked at from where it passes nearest,
