@@ -11,11 +11,12 @@ from physlib import geometry, rigid
 from physlib.compiling import lean_kernel
 from physlib.compiling.records import Record, Records
 from physlib.fluid import coupling, sinking, uplift
-from physlib.fluid.collisions import signed_distance
+from physlib.fluid.collisions import nearest_part
 from physlib.fluid.coupling import copy_pose
+from physlib.fluid.solids import Solid, solid_of
 from physlib.fluid.state import CoupledBody, State
 from physlib.geometry.colliders import Collider
-from physlib.geometry.proxies import ShapeTables
+from physlib.geometry.obstacles import Obstacles, joined
 from physlib.rigid.scenery import add_static_bodies
 from physlib.rigid.state import BodyState
 from physlib.vectors import AnyVector, length
@@ -32,6 +33,7 @@ class Bodies:
         self._squeezed_for = 0.0  # relaxation times, since every sinking body was all but down
         self._since_uplift = 0.0  # s over which each ``fluid_impulse`` has been added up
         self._has_uplift = False
+        self._solids: dict[rigid.Body, Solid] = {}
 
     def set_scenery(self, colliders: list[Collider]) -> None:
         """Static bodies stand for the tank's colliders, in place of those that did before."""
@@ -49,11 +51,24 @@ class Bodies:
             inside = [body for body in world.bodies if body not in self._walls]
             self._copies = CoupledBody.zeros(len(inside), world.dimensions)
             self._copies["slot"] = [body.slot for body in inside]
+            self._pack_solids(inside)
             self._volumes = np.array([body.shape.volume for body in inside])
             self._since_uplift = 0.0
             tethered = sinking.tethered(world)
             self._untethered = np.array([body not in tethered for body in inside], bool)
         return self._copies
+
+    def _pack_solids(self, bodies: list[rigid.Body]) -> None:
+        """Put all their convex parts in one table, and tell each copy which rows are its own."""
+        self._solids = {body: self._solids.get(body) or solid_of(body.shape) for body in bodies}
+        solids = self._solids.values()
+        self._parts = joined([solid.parts for solid in solids], self.world.dimensions)
+        self._areas = np.array([solid.area for solid in solids])
+        rows = np.cumsum([0, *(len(solid.parts.shapes) for solid in solids)])
+        self._copies["first_part"] = rows[:-1]
+        self._copies["last_part"] = rows[1:]
+        self._copies["bounding_radius"] = [solid.bounding_radius for solid in solids]
+        self._copies["lever_radius"] = [solid.lever_radius for solid in solids]
 
     def __len__(self) -> int:
         return len(self.copies)
@@ -65,14 +80,13 @@ class Bodies:
     @property
     def top_speed(self) -> float:
         """The speed of the quickest part of any body (m/s)."""
-        return _top_speed(self.world.tables, self.world.records) if self else 0.0
+        return _top_speed(self.copies, self.world.records) if self else 0.0
 
     def least_areal_density(self) -> float:
         """The least density × half thickness of any body (kg/m²): the mass behind its surface."""
         if not self:
             return np.inf
-        half_thickness = self.world.tables.shapes["min_extent"][self._column("shape")]
-        area_per_mass = self._column("inverse_mass") * self._volumes / half_thickness
+        area_per_mass = self._column("inverse_mass") * self._areas
         return 1 / max(area_per_mass.max(), 1e-100)
 
     def distances(self, points: np.ndarray) -> np.ndarray:
@@ -81,7 +95,7 @@ class Bodies:
         queries["point"] = points
         queries["distance"] = np.inf
         if self:
-            _find_distances(self.world.tables, self.world.records, self.copies, queries)
+            _find_distances(self._parts, self.world.records, self.copies, queries)
         return queries["distance"]
 
     def begin_step(self, gravity: np.ndarray) -> None:
@@ -155,7 +169,7 @@ class Bodies:
         world = self.world
         any_moved = False
         while True:
-            needed, moved = coupling.find_boundaries(state, world.tables, world.records, h)
+            needed, moved = coupling.find_boundaries(state, self._parts, world.records, h)
             any_moved |= moved
             if needed <= len(state.boundaries):
                 return state, any_moved
@@ -169,7 +183,7 @@ class Bodies:
         if state.bodies is not self.copies:  # a response to a contact has added or removed a body
             self.find_boundaries(state, 0.0)
             return math.inf
-        return coupling.resolve_collisions(state, world.tables, world.records)
+        return coupling.resolve_collisions(state, self._parts, world.records)
 
 
 def _add_walls(world: rigid.World, size: np.ndarray) -> list[rigid.Body]:
@@ -191,22 +205,22 @@ class _DistanceQuery(Record):
 
 @lean_kernel
 def _find_distances(
-    tables: ShapeTables,
+    parts: Obstacles,
     originals: Records[BodyState],
     bodies: Records[CoupledBody],
     queries: Records[_DistanceQuery],
 ) -> None:
     for body in bodies:
-        copy_pose(tables, originals[body.slot], body)
+        copy_pose(originals[body.slot], body)
         for query in queries:
-            _, distance = signed_distance(tables, body, query.point)
-            query.distance = min(query.distance, distance)
+            _, query.distance = nearest_part(parts, body, query.point, query.distance)
 
 
 @lean_kernel
-def _top_speed(tables: ShapeTables, originals: Records[BodyState]) -> float:
+def _top_speed(bodies: Records[CoupledBody], originals: Records[BodyState]) -> float:
     top_speed = 0.0
-    for body in originals:
-        from_spin = length(body.spin) * tables.shapes[body.shape].max_extent
-        top_speed = max(top_speed, length(body.velocity) + from_spin)
+    for body in bodies:
+        original = originals[body.slot]
+        from_spin = length(original.spin) * body.lever_radius
+        top_speed = max(top_speed, length(original.velocity) + from_spin)
     return top_speed

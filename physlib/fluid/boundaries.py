@@ -137,5 +137,5 @@ def are_separated(state: State, a: Particle, b: Particle) -> bool:
         for j in range(b.boundaries_start, b.boundaries_end):
             of_a = state.boundaries[i]
             of_b = state.boundaries[j]
-            separated |= of_a.body == of_b.body and of_a.normal.dot(of_b.normal) < OPPOSED
+            separated |= of_a.part == of_b.part and of_a.normal.dot(of_b.normal) < OPPOSED
     return separated

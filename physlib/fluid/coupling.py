@@ -11,24 +11,26 @@ The fluid works on a copy of each body, and in each substep of h seconds:
 
 There is no formula for buoyancy in this. It comes from the greater pressure on a body's underside.
 
-``tables`` holds the world's shapes, and ``originals`` holds its own records of the bodies.
+``parts`` holds each body's convex parts, in its own frame. A compound or a terrain has many.
+``originals`` holds the world's own records of the bodies.
 
 Source: Akinci et al. (2012).
 """
 
 from physlib.compiling import helper, lean_kernel
 from physlib.compiling.records import Records
-from physlib.fluid.collisions import collide_with_bodies, depenetrate, signed_distance
+from physlib.fluid.collisions import collide_with_bodies, depenetrate, seen_from, signed_distance
 from physlib.fluid.smoothing import SUPPORT
 from physlib.fluid.state import CoupledBody, Particle, State
-from physlib.geometry.proxies import ShapeTables
+from physlib.geometry.obstacles import Obstacles
+from physlib.geometry.surfaces import next_near
 from physlib.rigid.state import DYNAMIC, BodyState
 from physlib.vectors import Vector
 
 
 @lean_kernel
 def find_boundaries(
-    state: State, tables: ShapeTables, originals: Records[BodyState], h: float
+    state: State, parts: Obstacles, originals: Records[BodyState], h: float
 ) -> tuple[int, bool]:
     """Copy the bodies, and list those that are near each particle.
 
@@ -36,7 +38,7 @@ def find_boundaries(
     """
     for body in state.bodies:
         original = originals[body.slot]
-        copy_pose(tables, original, body)
+        copy_pose(original, body)
         body.start_position = body.position
         body.start_rotation = body.rotation
         # The particles feel gravity before they feel pressure, so the body must do so too.
@@ -48,24 +50,20 @@ def find_boundaries(
     moved = False
     for particle in state.particles:
         particle.boundaries_start = count
-        list_near_bodies(state, tables, particle)
+        list_near_bodies(state, parts, particle)
         if particle.clearance <= 0:  # it is inside a body
-            depenetrate(state, tables, particle)  # move it to a free point nearby
-            list_near_bodies(state, tables, particle)
+            depenetrate(state, parts, particle)  # move it to a free point nearby
+            list_near_bodies(state, parts, particle)
             moved = True
         count = int(particle.boundaries_end)
     return count, moved
 
 
 @helper
-def copy_pose(tables: ShapeTables, original: BodyState, body: CoupledBody) -> None:
-    """Give a copy its original's position, rotation and shape."""
-    core = tables.shapes[original.shape]
+def copy_pose(original: BodyState, body: CoupledBody) -> None:
+    """Give a copy its original's position and rotation."""
     body.position = original.position
     body.rotation = original.rotation
-    body.shape = original.shape
-    # A shape is a core, which ``max_extent`` bounds, with a rounded skin of this ``radius``.
-    body.bounding_radius = core.max_extent + core.radius
 
 
 @helper
@@ -77,8 +75,8 @@ def free_velocity(original: BodyState, gravity: Vector, h: float) -> Vector:
 
 
 @helper
-def list_near_bodies(state: State, tables: ShapeTables, particle: Particle) -> None:
-    """Fill in a ``Boundary`` for each body within the support radius of a particle."""
+def list_near_bodies(state: State, parts: Obstacles, particle: Particle) -> None:
+    """Fill in a ``Boundary`` for each convex part within the support radius of a particle."""
     support_radius = SUPPORT * state.parameters.spacing
     end = int(particle.boundaries_start)
     particle.clearance = support_radius
@@ -86,15 +84,20 @@ def list_near_bodies(state: State, tables: ShapeTables, particle: Particle) -> N
         arm = particle.position - body.position
         if arm.dot(arm) > (body.bounding_radius + support_radius) ** 2:
             continue
-        normal, distance = signed_distance(tables, body, particle.position)
-        if distance < support_radius:
-            if end < len(state.boundaries):  # or else the caller makes room, and asks again
-                boundary = state.boundaries[end]
-                boundary.body = index
-                boundary.normal = normal
-                boundary.distance = distance
-            particle.clearance = min(particle.clearance, distance)
-            end += 1
+        local = seen_from(body, particle.position)
+        part = next_near(parts, body.first_part, body.last_part, local, support_radius)
+        while part < body.last_part:
+            normal, distance = signed_distance(parts, body, part, particle.position)
+            if distance < support_radius:
+                if end < len(state.boundaries):  # or else the caller makes room, and asks again
+                    boundary = state.boundaries[end]
+                    boundary.body = index
+                    boundary.part = part
+                    boundary.normal = normal
+                    boundary.distance = distance
+                particle.clearance = min(particle.clearance, distance)
+                end += 1
+            part = next_near(parts, part + 1, body.last_part, local, support_radius)
     particle.boundaries_end = end
 
 
@@ -113,17 +116,17 @@ def apply_fluid_forces(state: State, originals: Records[BodyState], h: float) ->
 
 
 @lean_kernel
-def resolve_collisions(state: State, tables: ShapeTables, originals: Records[BodyState]) -> float:
+def resolve_collisions(state: State, parts: Obstacles, originals: Records[BodyState]) -> float:
     """Collide the particles with the bodies, as those are after the world's step.
 
     Returns the largest displacement (m) of any particle near a body, since the neighbour search.
     """
     for body in state.bodies:
         original = originals[body.slot]
-        copy_pose(tables, original, body)
+        copy_pose(original, body)
         body.velocity = original.velocity
         body.spin = original.spin
-    displacement = collide_with_bodies(state, tables)
+    displacement = collide_with_bodies(state, parts)
     for body in state.bodies:  # the collisions gave impulses to the copies, so pass those on
         original = originals[body.slot]
         original.velocity = body.velocity

@@ -53,9 +53,10 @@ class Neighbour(Record):
 
 
 class Boundary(Record):
-    """The surface of a rigid body within the support radius, as one particle sees it."""
+    """The surface of a body's convex part within the support radius, as one particle sees it."""
 
     body: int  # its index in ``state.bodies``
+    part: int  # the row of that part in the table of all the bodies' parts
     gradient: AnyVector  # that of the density which the body adds
     lever: Spin  # arm × gradient, where the arm runs from the body's centre to the particle
     normal: AnyVector  # out of the body, towards the particle
@@ -73,8 +74,10 @@ class CoupledBody(Record):
     rotation: Rotation
     start_position: AnyVector  # as the substep began
     start_rotation: Rotation
-    shape: int  # its index in the world's shape tables
-    bounding_radius: float  # no part of it is farther than this from its centre (m)
+    first_part: int  # its rows in the table of all the bodies' convex parts
+    last_part: int
+    bounding_radius: float  # no point of it is farther than this from its centre (m)
+    lever_radius: float  # the same, less the roundness that turning does not move (m)
     slot: int  # the index of the original among the world's records
     fluid_impulse: AnyVector  # what the fluid has given it since ``uplift`` was last found (N·s)
     uplift: AnyVector  # the force of water that seeps under it (N): see ``uplift.py``

@@ -2,10 +2,18 @@
 
 from physlib.geometry.barnes_hut import Pull, mutual_pull
 from physlib.geometry.broad_phase import METHODS, boxes_around, close_pairs, overlapping_pairs
-from physlib.geometry.casting import ray_cast, swept, time_of_impact
 from physlib.geometry.compound import Compound
 from physlib.geometry.pair_lists import Found
-from physlib.geometry.queries import contact, distance, epa_steps, gap, gjk_steps, separating_axis
+from physlib.geometry.piecewise import (
+    contact,
+    contacts,
+    distance,
+    gap,
+    ray_cast,
+    swept,
+    time_of_impact,
+)
+from physlib.geometry.queries import epa_steps, gjk_steps, separating_axis
 from physlib.geometry.shapes import Box, Capsule, Circle, Hull, Placed, Polygon, Shape, Sphere
 from physlib.geometry.terrain import Terrain
 from physlib.geometry.tree import Tree, build_tree
@@ -29,6 +37,7 @@ __all__ = [
     "build_tree",
     "close_pairs",
     "contact",
+    "contacts",
     "distance",
     "epa_steps",
     "gap",

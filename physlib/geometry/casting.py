@@ -1,4 +1,4 @@
-"""Questions about things on the move: the time of impact, swept volumes, and ray casts."""
+"""Questions about convex things on the move: the time of impact, swept volumes, and ray casts."""
 
 import math
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from physlib.compiling import lean_kernel
 from physlib.geometry.posing import Poses, checked_placed, difference_of, posed
 from physlib.geometry.proxies import ShapeTables
 from physlib.geometry.queries import gap
-from physlib.geometry.shapes import Placed, Shape
+from physlib.geometry.shapes import BareShape, Placed, Shape
 from physlib.geometry.time_of_impact import Sweep, advance_to_impact
 from physlib.rotations import checked_spin, checked_vector
 from physlib.vectors import AnyVector, Spin
@@ -57,21 +57,12 @@ def time_of_impact(
     return time if time < math.inf else None
 
 
-class _BareShape(Shape):
-    """Bare vertices and a radius: enough for GJK, but with no faces and no mass."""
-
-    def __init__(self, vertices: np.ndarray, radius: float) -> None:
-        self.vertices = vertices
-        self.radius = radius
-        self.centroid = vertices.mean(axis=0)
-
-
 def swept(shape: Shape | Placed, move: VectorLike) -> Placed:
     """A swept volume, all that a shape covers in a straight move, for ``distance`` and ``gap``."""
     placed = checked_placed("shape", shape)
     move = checks.vector("move", move, len(placed.position), "m")
     both_ends = np.vstack([placed.vertices, placed.vertices + move])
-    return _BareShape(both_ends, placed.shape.radius).at()
+    return BareShape(both_ends, placed.shape.radius).at()
 
 
 class RayHit(NamedTuple):
@@ -82,7 +73,7 @@ class RayHit(NamedTuple):
     normal: np.ndarray
 
 
-_POINTS = {dimensions: _BareShape(np.zeros((1, dimensions)), 0.0) for dimensions in (2, 3)}
+_POINTS = {dimensions: BareShape(np.zeros((1, dimensions))) for dimensions in (2, 3)}
 
 
 def ray_cast(

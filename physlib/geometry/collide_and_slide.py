@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 from physlib.compiling import helper
 from physlib.geometry.obstacles import Obstacles
-from physlib.geometry.surfaces import FAR, nearest_surface
+from physlib.geometry.surfaces import FAR, next_near, surface_of_part
 from physlib.impacts import bounce, friction_kick
 from physlib.vectors import AnyVector, Vector
 
@@ -140,7 +140,7 @@ def hit_on(obstacles: Obstacles, number: int, flight: Flight, skin: float) -> Hi
     A convex shape lies wholly behind its nearest tangent plane. So it is safe to fly as far as
     that plane, and to repeat from there. A flat face is reached in the first iteration.
     """
-    surface = nearest_surface(obstacles, number, flight.position)
+    surface = surface_of_part(obstacles, number, flight.position)
     start = Hit(number, 0.0, surface.normal, surface.distance - flight.radius)
     hit = start
     now = flight
@@ -154,7 +154,7 @@ def hit_on(obstacles: Obstacles, number: int, flight: Flight, skin: float) -> Hi
         if not time <= flight.duration:
             return Hit(-1, FAR, start.normal, start.gap)
         now = after(flight, time)
-        surface = nearest_surface(obstacles, number, now.position)
+        surface = surface_of_part(obstacles, number, now.position)
         hit = Hit(number, time, surface.normal, surface.distance - flight.radius)
     if stays_on_surface(flight, start, hit, skin):
         return start
@@ -166,15 +166,16 @@ def first_hit(obstacles: Obstacles, flight: Flight, skin: float) -> Hit:
     """The earliest hit on any obstacle. Of several at once, it is that with the least gap."""
     first = Hit(-1, FAR, flight.position.up(), FAR)
     max_distance = travel_of(flight) + flight.radius + 2.0 * skin
-    for number in range(len(obstacles.shapes)):
-        shape = obstacles.shapes[number]
-        below = shape.low - flight.position
-        above = flight.position - shape.high
-        if max(below.largest(), above.largest()) < max_distance:  # it is near the shape's AABB
-            hit = hit_on(obstacles, number, flight, skin)
-            sooner = hit.time < first.time or (hit.time == first.time and hit.gap < first.gap)
-            if hit.number >= 0 and sooner:
-                first = hit
+    count = len(obstacles.shapes)
+    number = -1
+    for _ in range(count):
+        number = next_near(obstacles, number + 1, count, flight.position, max_distance)
+        if number == count:
+            break
+        hit = hit_on(obstacles, number, flight, skin)
+        sooner = hit.time < first.time or (hit.time == first.time and hit.gap < first.gap)
+        if hit.number >= 0 and sooner:
+            first = hit
     return first
 
 
@@ -243,11 +244,15 @@ def resting(
 @helper
 def is_buried(obstacles: Obstacles, point: Vector) -> bool:
     """Is a point inside any obstacle?"""
-    buried = False
-    for number in range(len(obstacles.shapes)):
-        if nearest_surface(obstacles, number, point).distance <= 0.0:
-            buried = True
-    return buried
+    count = len(obstacles.shapes)
+    number = -1
+    for _ in range(count):
+        number = next_near(obstacles, number + 1, count, point, 0.0)
+        if number == count:
+            break
+        if surface_of_part(obstacles, number, point).distance <= 0.0:
+            return True
+    return False
 
 
 @helper

@@ -41,12 +41,12 @@ class Collider(Strict):
         self.material = impacts.checked_material(restitution, friction, damping)
 
     def parts(self, dimensions: int) -> list[Part]:
-        """The convex solids that it is made of."""
+        """The solids that it is made of: half spaces and placed shapes."""
         raise NotImplementedError
 
 
 class Obstacle(Collider):
-    """Any ``shape`` of ``geometry``, placed with ``shape.at(position, rotation)``."""
+    """Any ``shape``, a compound or a terrain too, placed with ``shape.at(position, rotation)``."""
 
     placed: shapes.Placed
 

@@ -35,6 +35,11 @@ class Compound(Shape):
         inertia = np.tensordot(shares, inertias, axes=1)
         self.inertia = float(inertia) if self.dimensions == 2 else inertia
 
+    @property
+    def vertex_radii(self) -> np.ndarray:
+        """The radius by which each vertex is grown (m), which is that of its part."""
+        return np.concatenate([part.shape.vertex_radii for part in self.parts])
+
     @cached_property
     def key(self) -> tuple[Any, ...]:
         """Equal for equal shapes."""

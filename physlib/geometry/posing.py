@@ -7,10 +7,12 @@ import numpy as np
 
 from physlib import checks
 from physlib.compiling import helper
+from physlib.geometry.compound import Compound
 from physlib.geometry.gjk import MinkowskiDifference
 from physlib.geometry.packing import tables_of
 from physlib.geometry.proxies import ShapeTables, proxy_of
 from physlib.geometry.shapes import Placed, Shape
+from physlib.geometry.terrain import Terrain
 from physlib.rotations import Rotation
 from physlib.vectors import AnyVector
 
@@ -48,6 +50,12 @@ def _to_centroid(placed: Placed) -> AnyVector:
 def posed(first: Shape | Placed, second: Shape | Placed) -> Posed:
     a = checked_placed("first", first)
     b = checked_placed("second", second)
+    for name, shape in ("first", a.shape), ("second", b.shape):
+        if isinstance(shape, Compound | Terrain):
+            raise ValueError(
+                f"{name} is a {type(shape).__name__}, but this algorithm needs convex shapes. "
+                "distance, gap, contact, ray_cast and time_of_impact take any shape"
+            )
     tables = _tables(a.shape, b.shape)
     of_a = _to_centroid(a)
     a_to_b = b.position - a.position + (_to_centroid(b) - of_a)

@@ -44,6 +44,11 @@ class Shape(Strict):
     def dimensions(self) -> int:
         return self.vertices.shape[1]
 
+    @property
+    def vertex_radii(self) -> np.ndarray:
+        """The radius by which each vertex is grown (m)."""
+        return np.full(len(self.vertices), self.radius)
+
     @cached_property
     def key(self) -> tuple[Any, ...]:
         """Equal for equal shapes."""
@@ -90,7 +95,19 @@ class Placed(NamedTuple):
         """The support point: that point of the shape which lies farthest along a direction."""
         along = np.array(checks.vector("direction", direction, len(self.position)))
         along /= checks.positive("the length of direction", np.linalg.norm(along))
-        return self.vertices[np.argmax(self.vertices @ along)] + self.shape.radius * along
+        points = self.vertices + np.outer(self.shape.vertex_radii, along)
+        return points[np.argmax(points @ along)]
+
+
+class BareShape(Shape):
+    """Bare vertices and a radius: enough for GJK, but with no faces and no mass."""
+
+    def __init__(
+        self, vertices: np.ndarray, radius: float = 0.0, centroid: np.ndarray | None = None
+    ) -> None:
+        self.vertices = vertices
+        self.radius = radius
+        self.centroid = vertices.mean(axis=0) if centroid is None else centroid
 
 
 def _size(name: str, value: Any) -> float:

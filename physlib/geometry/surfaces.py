@@ -103,3 +103,39 @@ def nearest_surface(tables: FaceTables, number: int, point: Vector) -> Surface:
     if distance > 0.0:
         normal = offset * (1.0 / distance)
     return Surface(normal, distance - shape.radius)
+
+
+@helper
+def surface_of_part(obstacles: FaceTables, number: int, point: Vector) -> Surface:
+    """As ``nearest_surface``, for a row of ``Obstacles``, which may be a prism of a terrain.
+
+    A prism's sides lie against its neighbours, so a point inside it must leave by its top.
+    """
+    surface = nearest_surface(obstacles, number, point)
+    if surface.distance <= 0.0 and obstacles.shapes[number].is_ground == 1:
+        top = obstacles.faces[obstacles.shapes[number].first_face]
+        return Surface(top.normal, top.normal.dot(point) - top.offset)
+    return surface
+
+
+@helper
+def gap_to_box(low: Vector, high: Vector, point: Vector) -> float:
+    """Nothing in an AABB is nearer to a point than this (m). It is negative inside the box."""
+    return max((low - point).largest(), (point - high).largest())
+
+
+@helper
+def next_near(obstacles: FaceTables, first: int, last: int, point: Vector, distance: float) -> int:
+    """The first of these rows of ``Obstacles`` whose AABB is near a point, or else ``last``."""
+    number = first
+    for _ in range(first, last):
+        part = obstacles.shapes[number]
+        if gap_to_box(part.group_low, part.group_high, point) > distance:
+            number = part.group_end
+        elif gap_to_box(part.low, part.high, point) > distance:
+            number += 1
+        else:
+            break
+        if number == last:
+            break
+    return number

@@ -23,11 +23,12 @@ class Terrain(Shape):
     to the left of v₀ → v₁ in 2D, and along (v₁ − v₀) × (v₂ − v₀) in 3D.
     """
 
+    points: np.ndarray
     facets: np.ndarray
     normals: np.ndarray
 
     def __init__(self, points: ArrayLike) -> None:
-        points = _checked_points(points)
+        self.points = points = _checked_points(points)
         make = _line if points.ndim == 2 else _grid
         self.vertices, self.facets, self.normals = make(points)
         self.volume = 0.0

@@ -31,7 +31,9 @@ class Scenery:
         for plane, material in planes.values():
             self.numbers += [*[*plane.normal, 0.0][:3], plane.offset, *material]
         if self.has_solids:
-            solids = np.delete(self.obstacles.shapes, list(planes))
+            solids = self.obstacles.shapes
+            if planes:  # only they have no corners
+                solids = solids[solids["first_corner"] < solids["last_corner"]]
             low = solids["low"].min(axis=0)
             high = solids["high"].max(axis=0)
             spare = 1e-5 * self.obstacles.size  # for the rounding of float32

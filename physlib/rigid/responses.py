@@ -28,7 +28,8 @@ def _damp(share: float, touch: Touch) -> None:
 def merge(touch: Touch) -> Body | None:
     """A perfectly inelastic collision: two dynamic bodies become one ball.
 
-    It has their mass, volume, momentum and angular momentum.
+    It has their mass, volume, momentum and angular momentum. If a solid ball would need more energy
+    for that than they have, it is given the greater inertia that keeps their energy.
     """
     a = touch.a
     b = touch.b
@@ -47,8 +48,20 @@ def merge(touch: Touch) -> Body | None:
         orbital = orbital[2]
     else:
         ball = geometry.Sphere((volume * 3 / (4 * math.pi)) ** (1 / 3))
-    spin = (a.angular_momentum + b.angular_momentum + orbital) / (mass * np.max(ball.inertia))
-    merged = world.add(ball, center, velocity=velocity, spin=spin, mass=mass, **world.surface_of(a))
+    momentum = a.angular_momentum + b.angular_momentum + orbital
+    # Turning takes the energy L²/2I. They have this much, apart from that of their common motion.
+    energy = a.mass * b.mass / mass * (relative @ relative) / 2
+    energy += (np.dot(a.angular_momentum, a.spin) + np.dot(b.angular_momentum, b.spin)) / 2
+    moment = max(mass * np.max(ball.inertia), np.dot(momentum, momentum) / (2 * energy or 1))
+    merged = world.add(
+        ball,
+        center,
+        velocity=velocity,
+        spin=momentum / moment,
+        mass=mass,
+        inertia=moment if world.dimensions == 2 else [moment] * 3,
+        **world.surface_of(a),
+    )
     world.replace(a, [merged])
     world.replace(b, [merged])
     return merged

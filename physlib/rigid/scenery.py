@@ -36,7 +36,7 @@ def block_for(plane: HalfSpace) -> geometry.Placed:
 
 
 def add_static_bodies(world: BodyOwner, colliders: list[Collider]) -> list[Body]:
-    """One for each convex part."""
+    """One for each shape, whatever its kind, and one for each plane."""
     bodies = []
     for collider in colliders:
         restitution, friction, _ = collider.material

@@ -5,25 +5,34 @@
 3. Make each cell a body, which moves as that part of its parent did (``shatter``).
 
 ``brittle`` decides when a body breaks. A round shape is first *faceted*: replaced by one with flat
-faces. An argument called ``seed`` is not a point, but the number that fixes the random choices.
+faces. A compound comes apart, and each of its parts gets some of the seeds. An argument called
+``seed`` is not a point, but the number that fixes the random choices.
 """
 
 import math
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from physlib import checks, geometry
 from physlib.checks import ArrayLike, VectorLike
 from physlib.effective_mass import inverse_effective_mass
+from physlib.geometry.compound import parts_of
 from physlib.geometry.shapes import faceted
 from physlib.rigid.body import Body, Inertia
 from physlib.rigid.touches import Touch
 from physlib.rotations import checked_vector, matrices
 
 MAX_PIECES = 500
+
+
+def _convex(shape: geometry.Shape) -> geometry.Shape:
+    kinds = geometry.Hull | geometry.Capsule
+    return checks.instance(
+        "shape", shape, kinds, "a convex shape, such as one of a compound's parts"
+    )
 
 
 def _planes(shape: geometry.Shape) -> np.ndarray:
@@ -35,7 +44,7 @@ def voronoi_cells(shape: geometry.Shape, seeds: ArrayLike) -> list[geometry.Hull
     """For each seed, the part of a shape that is nearer to it than to any other seed."""
     from scipy.spatial import HalfspaceIntersection  # slow to import
 
-    outside = _planes(faceted(shape))
+    outside = _planes(faceted(_convex(shape)))
     seeds = checks.points("seeds", seeds, "m")
     cells = []
     for number, seed in enumerate(seeds):
@@ -53,7 +62,7 @@ def voronoi_cells(shape: geometry.Shape, seeds: ArrayLike) -> list[geometry.Hull
 def seeds_round(shape: geometry.Shape, point: VectorLike, count: int, seed: int = 0) -> np.ndarray:
     """Points inside a shape, closer together near a point, and never so close as to cut slivers."""
     random = np.random.default_rng(seed)
-    vertices = faceted(shape).vertices
+    vertices = faceted(_convex(shape)).vertices
     # Make 30 candidates for each seed. A weighted mean of vertices is inside a convex shape, and
     # ``dirichlet`` gives random weights that add up to 1. The 0.9 keeps them off the surface.
     weights = random.dirichlet(np.ones(shape.dimensions + 1), 30 * count)
@@ -73,57 +82,99 @@ def seeds_round(shape: geometry.Shape, point: VectorLike, count: int, seed: int 
     return candidates[chosen]
 
 
-def _inertia_about_centroid(
-    cells: list[geometry.Hull], fractions: np.ndarray, arms: np.ndarray
-) -> Inertia:
-    """The inertia of all the cells together, for each kilogram, by the parallel axis theorem.
+def _pieces_for_each(parts: list[geometry.Placed], point: np.ndarray, pieces: int) -> np.ndarray:
+    """How many fragments each part makes: at least one, and more if it is large or near a point."""
+    volumes = np.array([part.shape.volume for part in parts])
+    away = np.linalg.norm([part.centroid - point for part in parts], axis=1)
+    weights = volumes / (away + volumes.sum() ** (1 / len(point)))
+    spare = max(pieces - len(parts), 0)
+    return 1 + np.diff(np.round(spare * weights.cumsum() / weights.sum()), prepend=0).astype(int)
 
-    ``fractions`` are their parts of the mass, and ``arms`` lead from the centroid to theirs.
-    """
-    spread = (arms.T * fractions) @ arms  # Σ fraction × r rᵀ, whose trace is Σ fraction × |r|²
+
+class _Cell(NamedTuple):
+    """A fragment to be, in its parent's frame."""
+
+    shape: geometry.Hull
+    part: int  # which of the parent's convex parts it comes from
+    fraction: float  # of the parent's mass
+    arm: np.ndarray  # from the parent's centroid to where its own is to be (m)
+
+
+def _cells_of(shape: geometry.Shape, point: np.ndarray, pieces: int, seed: int) -> list[_Cell]:
+    """Those of each convex part have, together, just its mass and its centroid."""
+    parts = parts_of(shape.at())
+    cells = []
+    for number, count in enumerate(_pieces_for_each(parts, point, pieces).tolist()):
+        part = parts[number]
+        hull = faceted(part.shape)
+        if part.shape is not shape:
+            hull = geometry.Hull(part._replace(shape=hull).vertices)
+        own = voronoi_cells(hull, seeds_round(hull, point, count, seed + number))
+        shares = np.array([cell.volume for cell in own]) / sum(cell.volume for cell in own)
+        centroids = np.array([cell.centroid for cell in own])
+        arms = centroids - shares @ centroids + (part.centroid - shape.centroid)
+        fractions = shares * (part.shape.volume / shape.volume)
+        cells += map(_Cell, own, [number] * count, fractions, arms)
+    return cells
+
+
+def _inertia_about_centroid(cells: list[_Cell]) -> Inertia:
+    """The inertia of all the cells together, for each kilogram, by the parallel axis theorem."""
+    spread = np.sum([cell.fraction * np.outer(cell.arm, cell.arm) for cell in cells], axis=0)
+    # The trace of Σ fraction × r rᵀ is Σ fraction × |r|².
     moved = np.trace(spread) if len(spread) == 2 else np.trace(spread) * np.eye(3) - spread
-    return moved + sum(
-        fraction * cell.inertia for fraction, cell in zip(fractions, cells, strict=True)
-    )
+    return moved + sum(cell.fraction * cell.shape.inertia for cell in cells)
+
+
+def _ignore_overlaps(fragments: list[Body], cells: list[_Cell]) -> None:
+    """Where a compound's parts overlapped, their fragments must not push each other apart."""
+    if cells[-1].part == 0:
+        return
+    low = np.array([cell.shape.vertices.min(axis=0) for cell in cells])
+    high = np.array([cell.shape.vertices.max(axis=0) for cell in cells])
+    tiny = 1e-6 * (high - low).max()
+    begins_before_end = (low[:, None] < high).all(axis=2)
+    for i, j in np.argwhere(np.triu(begins_before_end & begins_before_end.T)):
+        a, b = fragments[i], fragments[j]
+        if cells[i].part != cells[j].part and geometry.distance(a.placed, b.placed) < -tiny:
+            a.world.ignore(a, b)
 
 
 def shatter(body: Body, point: VectorLike = None, pieces: int = 12, seed: int = 0) -> list[Body]:
     """Replace a body by fragments, smallest round a point of the world. Its joints are lost.
 
     Each moves as that part of the body did, at v + ω × r and with the spin ω. So mass, momentum,
-    angular momentum and energy are all kept. A round body breaks as a faceted one.
+    angular momentum and energy are all kept. A round body breaks as a faceted one, and a compound
+    makes at least one fragment for each of its parts.
     """
     checks.instance("body", body, Body, "a body of a world")
     if body.kind != "dynamic":
         raise ValueError(f"a {body.kind} body cannot shatter: only a dynamic one can")
     world = body.world
     R = matrices(body.record.rotation)
-    shape = faceted(body.shape)
     point = body.center if point is None else checks.vector("point", point, world.dimensions, "m")
     local_point = (point - body.position) @ R  # in the body's own axes
     pieces = checks.count("pieces", pieces, MAX_PIECES, 2)
-    cells = voronoi_cells(shape, seeds_round(shape, local_point, pieces, seed))
-    fractions = np.array([cell.volume for cell in cells]) / sum(cell.volume for cell in cells)
-    centroids = np.array([cell.centroid for cell in cells])
-    arms = centroids - fractions @ centroids
+    cells = _cells_of(body.shape, local_point, pieces, seed)
     # Facets lose a little of a round body's inertia. Each fragment gets its part of that back.
-    lost = body.inertia / body.mass - _inertia_about_centroid(cells, fractions, arms)
-    if min(np.linalg.eigvalsh(np.atleast_2d(cell.inertia + lost))[0] for cell in cells) <= 0:
+    lost = body.inertia / body.mass - _inertia_about_centroid(cells)
+    if min(np.linalg.eigvalsh(np.atleast_2d(cell.shape.inertia + lost))[0] for cell in cells) <= 0:
         raise ValueError(
             "this body was given less inertia than its shape has, so its fragments cannot keep it"
         )
     fragments = []
     surface = world.surface_of(body)
-    masses = fractions * body.mass
-    centers = body.center + arms @ R.T
-    for cell, mass, center in zip(cells, masses, centers, strict=True):
+    for shape, _, fraction, arm in cells:
+        center = body.center + R @ arm
+        mass = fraction * body.mass
         motion: dict[str, Any] = {"velocity": body.velocity_at(center), "spin": body.spin}
-        mass_properties = {"mass": mass, "inertia": mass * (cell.inertia + lost)}
-        place = center - R @ cell.centroid
+        mass_properties = {"mass": mass, "inertia": mass * (shape.inertia + lost)}
+        place = center - R @ shape.centroid
         fragments.append(
-            world.add(cell, place, body.record.rotation, **motion | mass_properties | surface)
+            world.add(shape, place, body.record.rotation, **motion | mass_properties | surface)
         )
     world.replace(body, fragments)
+    _ignore_overlaps(fragments, cells)
     return fragments
 
 

@@ -14,7 +14,7 @@ from physlib.compiling import helper
 from physlib.compiling.records import Records
 from physlib.geometry.collide_and_slide import ROUNDING, Flight, Hit, collide_and_slide, skin_for
 from physlib.geometry.obstacles import Obstacles
-from physlib.geometry.surfaces import FAR, nearest_surface
+from physlib.geometry.surfaces import FAR, gap_to_box, surface_of_part
 from physlib.impacts import bounce, friction_kick
 from physlib.soft.nodes import Node, kick_and_drift
 from physlib.vectors import AnyVector, length
@@ -27,17 +27,24 @@ def two_nearest(obstacles: Obstacles, point: AnyVector, radius: float) -> tuple[
     """The nearest obstacle to a node, and a gap (m) that all the others are beyond."""
     nearest = Hit(-1, 0.0, point.up(), FAR)  # none has been found yet
     next_gap = FAR
-    for number, shape in enumerate(obstacles.shapes):
-        # The bounding box runs from ``low`` to ``high``, and the shape is no nearer than its box.
-        gap = max((shape.low - point).largest(), (point - shape.high).largest()) - radius
-        if gap < nearest.gap:  # its bounding box is not far enough to rule it out
-            surface = nearest_surface(obstacles, number, point)
+    number = 0
+    while number < len(obstacles.shapes):
+        shape = obstacles.shapes[number]
+        gap = gap_to_box(shape.group_low, shape.group_high, point) - radius
+        if gap >= nearest.gap:  # one bounding box rules out a whole group of a terrain's parts
+            next_gap = min(next_gap, gap)
+            number = shape.group_end
+            continue
+        gap = gap_to_box(shape.low, shape.high, point) - radius
+        if gap < nearest.gap:  # its own bounding box is not far enough to rule it out
+            surface = surface_of_part(obstacles, number, point)
             gap = surface.distance - radius
             if gap < nearest.gap:
-                next_gap = min(next_gap, nearest.gap)
+                runner_up = nearest.gap
                 nearest = Hit(number, 0.0, surface.normal, gap)
-                continue
+                gap = runner_up
         next_gap = min(next_gap, gap)
+        number += 1
     return nearest, next_gap
 
 

@@ -34,7 +34,7 @@ class History:
     """What one implicit step hands on to the next. It starts afresh after any change by hand."""
 
     acceleration: np.ndarray | None = None  # m/s², from elements and contacts, as the step ended
-    normal_force: np.ndarray | None = None  # N, between each node and each obstacle
+    normal_force: np.ndarray | None = None  # N, between each node and each of its tangent planes
     slowest_mode: tuple[float, bool] | None = None  # the lowest ω, from ``stiff.slowest_mode``
     has_stepped: bool = False
 

@@ -10,18 +10,19 @@ than a tiny *creep* distance gets a force in proportion to its slip.
 
 import numpy as np
 
-from physlib.compiling import lean_kernel
+from physlib.compiling import helper, lean_kernel
 from physlib.compiling.records import Record, Records
 from physlib.geometry.collide_and_slide import ROUNDING, Flight, Hit, collide_and_slide, hit_on
 from physlib.geometry.obstacles import Obstacles
-from physlib.geometry.surfaces import FAR
+from physlib.geometry.surfaces import FAR, next_near
 from physlib.impacts import Material
 from physlib.soft.collisions import two_nearest
 from physlib.soft.model import Model
 from physlib.soft.nodes import Node
-from physlib.vectors import AnyVector
+from physlib.vectors import AnyVector, length
 
 PENALTY = 200  # how many times as stiff as a node's own elements and inertia a plane is
+MAX_PLANES = 8  # for one node, in one solve
 CREEP = 1e-4  # body lengths a second
 
 
@@ -39,6 +40,22 @@ class TangentPlane(Record):
 
     normal: AnyVector
     gap: float  # m, from the start of the node's path. It is FAR while there is no plane.
+    obstacle: int  # its number
+
+
+@helper
+def place_for(planes: Records[TangentPlane], obstacle: int) -> int:
+    """The place among a node's planes for an obstacle, or −1 if it has one or there is no room.
+
+    Its first choice is the same in every solve, so that its last normal force is found there.
+    """
+    for k in range(obstacle, obstacle + len(planes)):
+        plane = planes[k % len(planes)]
+        if plane.gap == FAR:
+            return k % len(planes)
+        if plane.obstacle == obstacle:
+            break
+    return -1
 
 
 @lean_kernel
@@ -51,28 +68,30 @@ def add_planes(
 ) -> None:
     """Give each node a plane for what it touches, or else for the first new thing in its way.
 
-    ``planes`` has one for each obstacle, for each node in turn.
+    ``planes`` has the same number of places for each node in turn.
     """
     count = len(obstacles.shapes)
+    places = len(planes) // len(paths)
     core_radius = max(radius - skin, 0.0)
     for i, path in enumerate(paths):
         if path.inverse_mass == 0:
             continue
-        nearest, _ = two_nearest(obstacles, path.start, core_radius)
-        plane = planes[i * count + nearest.number]
-        if nearest.gap < 4 * skin and plane.gap == FAR:
-            plane.normal = nearest.normal
-            plane.gap = nearest.gap - skin
-            continue
-        flight = Flight(path.start, path.displacement, path.displacement * 0.0, core_radius, 1.0)
-        first = Hit(-1, FAR, nearest.normal, FAR)
-        for k in range(count):
-            if planes[i * count + k].gap == FAR:
-                hit = hit_on(obstacles, k, flight, skin)
-                if hit.time < first.time:
-                    first = hit
+        own = planes[i * places : (i + 1) * places]
+        first, _ = two_nearest(obstacles, path.start, core_radius)
+        if first.gap >= 4 * skin or place_for(own, first.number) < 0:
+            flight = Flight(path.start, path.displacement, path.start * 0.0, core_radius, 1.0)
+            max_distance = length(path.displacement) + core_radius + 2 * skin
+            first = Hit(-1, FAR, first.normal, FAR)
+            k = next_near(obstacles, 0, count, path.start, max_distance)
+            while k < count:
+                if place_for(own, k) >= 0:
+                    hit = hit_on(obstacles, k, flight, skin)
+                    if hit.time < first.time:
+                        first = hit
+                k = next_near(obstacles, k + 1, count, path.start, max_distance)
         if first.number >= 0:
-            plane = planes[i * count + first.number]
+            plane = own[place_for(own, first.number)]
+            plane.obstacle = first.number
             plane.normal = first.normal
             plane.gap = first.gap - skin - first.normal.dot(path.displacement) * first.time
 
@@ -117,7 +136,7 @@ def move_clear(model: Model) -> None:
 class PenaltyContacts:
     """The contacts of a solve of this ``duration`` (s). One that lasts for ever has no friction.
 
-    Its arrays have a row for each node (n in the sums), and a column for each obstacle (k).
+    Its arrays have a row for each node (n in the sums), and a column for each plane (k).
     """
 
     def __init__(self, model: Model, duration: float) -> None:
@@ -128,17 +147,17 @@ class PenaltyContacts:
         self.history = model.history
         self.skin = 1e-10 * extent + 64 * ROUNDING * (np.abs(position).max() + self.obstacles.size)
         self.creep = CREEP * extent * min(duration, 1.0)
-        self.friction = Material(*self.obstacles.shapes["material"].T).friction * (
-            duration < np.inf
-        )
+        material = Material(*self.obstacles.shapes["material"].T)
+        self.obstacle_friction = material.friction * (duration < np.inf)
         node_stiffness = model.mass * (model.omega_squared.mean() + 1 / duration**2)
         self.stiffness = PENALTY * node_stiffness[:, None]  # N/m
 
-        shape = len(position), len(self.obstacles.shapes)
+        shape = len(position), min(len(self.obstacles.shapes), MAX_PLANES)
         self.planes = TangentPlane.zeros(shape[0] * shape[1], model.dimensions)
         self.normals = self.planes["normal"].reshape(*shape, -1)
         self.gaps = self.planes["gap"].reshape(shape)
         self.gaps[:] = FAR
+        self.planes["obstacle"].reshape(shape)[:] = np.arange(shape[1])
 
         self.paths = NodePath.zeros(len(position), model.dimensions)
         self.paths["start"] = position
@@ -168,6 +187,7 @@ class PenaltyContacts:
         before = (self.gaps < FAR).sum()
         self._aim_paths(u)
         add_planes(self.paths, self.obstacles, self.radius, self.skin, self.planes)
+        self.friction = self.obstacle_friction[self.planes["obstacle"]].reshape(self.gaps.shape)
         return bool((self.gaps < FAR).sum() > before)
 
     def end_positions(self, u: np.ndarray) -> np.ndarray:
@@ -179,10 +199,10 @@ class PenaltyContacts:
     def update(self, u: np.ndarray) -> bool:
         """Take in a solve's result. Returns whether the planes or the friction have changed."""
         normal_force = self.stiffness * np.maximum(self.depth(u), 0)
-        friction_change = (np.abs(normal_force - self.normal_force) @ self.friction).sum()
+        friction_change = (np.abs(normal_force - self.normal_force) * self.friction).sum()
         self.normal_force = normal_force
         self.history.normal_force = normal_force
-        return self.sweep(u) or friction_change > 0.02 * (normal_force @ self.friction).sum()
+        return self.sweep(u) or friction_change > 0.02 * (normal_force * self.friction).sum()
 
     def restart(self) -> None:
         """Forget the last guess, as Newton's method begins."""

@@ -1,13 +1,21 @@
 """Shapes as triangles, for a mesh. Each row of triangles is three vertices and the flags."""
 
+import math
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from physlib.geometry import Placed, Shape
+from physlib.geometry import Compound, Placed, Shape, Terrain
+from physlib.geometry.compound import parts_of
+from physlib.geometry.prisms import columns_in_2d
 from physlib.geometry.shapes import faceted
+from physlib.rotations import matrices
 from physlib.view.mesh import DARKER
+
+CRUST = 0.006  # a terrain's darker edge in 2D, over its width
+THICKEST_CRUST = 0.15  # m
+GRID_LINES = 30  # at most, each way across a terrain in 3D
 
 Surface = tuple[np.ndarray, np.ndarray]  # vertices, and triangles that turn anticlockwise
 
@@ -63,9 +71,46 @@ def _round_in_3d(shape: Shape, steps: int) -> Surface:
     return vertices.reshape(-1, 3), np.column_stack([corners.reshape(-1, 3), DARKER * dark.ravel()])
 
 
+def _compound(shape: Compound, steps: int) -> Surface:
+    each = []
+    for part, position, rotation in shape.parts:
+        vertices, rows = surface_of(part, steps)
+        each.append((vertices @ matrices(rotation).T + position, rows))
+    return joined(each)
+
+
+def _ground_in_2d(terrain: Terrain) -> Surface:
+    """Its solid columns, and a darker crust along its line."""
+    ends = terrain.vertices[terrain.facets]
+    inwards = np.zeros(terrain.vertices.shape)
+    np.subtract.at(inwards, terrain.facets, terrain.normals[:, None])
+    inwards /= np.linalg.norm(inwards, axis=1, keepdims=True)
+    thickness = min(CRUST * np.ptp(terrain.vertices, axis=0).max(), THICKEST_CRUST)
+    crust = np.hstack([ends, ends + thickness * inwards[terrain.facets]])
+    quads = np.vstack([columns_in_2d(terrain), crust])
+    corners = 4 * np.arange(len(quads))[:, None, None] + np.array([(0, 2, 1), (1, 2, 3)])
+    flags = DARKER * (np.arange(len(quads)) >= len(quads) - len(crust))
+    return quads.reshape(-1, 2), np.column_stack([corners.reshape(-1, 3), flags.repeat(2)])
+
+
+def _ground_in_3d(terrain: Terrain) -> Surface:
+    """Its facets, with some of the grid's lines on them to show its form."""
+    rows, columns = terrain.points.shape[:2]
+    flags = np.zeros(len(terrain.facets), int)
+    for place, count in zip(np.divmod(terrain.facets, columns), (rows, columns), strict=True):
+        on_a_line = (place % math.ceil(count / GRID_LINES) == 0) | (place == count - 1)
+        for k in range(3):  # the side opposite corner k
+            flags |= (on_a_line[:, k - 1] & (place[:, k - 1] == place[:, k - 2])) << k
+    return terrain.vertices, np.column_stack([terrain.facets, flags])
+
+
 @lru_cache(maxsize=512)
 def surface_of(shape: Shape, steps: int = 12) -> Surface:
     """In the shape's own frame. A round one has ``steps`` a half turn, or twice that in 2D."""
+    if isinstance(shape, Compound):
+        return _compound(shape, steps)
+    if isinstance(shape, Terrain):
+        return _ground_in_2d(shape) if shape.dimensions == 2 else _ground_in_3d(shape)
     if not shape.faces and shape.dimensions == 2:
         return _round_in_2d(shape, 2 * steps)
     if not shape.faces:
@@ -76,12 +121,17 @@ def surface_of(shape: Shape, steps: int = 12) -> Surface:
 
 
 def outline(placed: Placed) -> np.ndarray:
-    """The corners of a 2D shape, anticlockwise. A round one gets many."""
+    """The corners of a convex 2D shape, anticlockwise. A round one gets many."""
     return placed._replace(shape=faceted(placed.shape)).vertices
 
 
 def edges(placed: Placed) -> np.ndarray:
     """A shape's edges in the world: (edges, 2 ends, dimensions)."""
+    if isinstance(placed.shape, Compound):
+        return np.concatenate([edges(part) for part in parts_of(placed)])
+    if isinstance(placed.shape, Terrain):
+        corners = placed.vertices[placed.shape.facets]
+        return np.concatenate(np.stack([corners, np.roll(corners, 1, axis=1)], axis=2))
     shape = faceted(placed.shape)
     ends = {(*sorted((f.corners[k - 1], c)),) for f in shape.faces for k, c in enumerate(f.corners)}
     return placed._replace(shape=shape).vertices[np.array(sorted(ends))]

@@ -5,9 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from physlib.geometry import Placed, Shape
+from physlib import checks
+from physlib.geometry import Compound, Placed, Shape, Terrain
+from physlib.geometry.compound import parts_of
+from physlib.geometry.posing import checked_placed
 from physlib.rigid import Body, Recording
 from physlib.view import surfaces
+from physlib.view.drawings import ground, joints
 from physlib.view.drawings.particles import limits_round, panel_for
 from physlib.view.mesh import Parts
 from physlib.view.panel import Panel
@@ -22,9 +26,13 @@ def shape(
     panel: Panel, placed: Placed, color: str = "blue", *, label: str = "", **look: Any
 ) -> None:
     """One shape that stands still: see-through in 2D, where ``look`` goes to ``polygon``."""
-    if panel.dimensions == 2:
+    placed = checked_placed("placed", placed)
+    if isinstance(placed.shape, Terrain):
+        ground.terrain(panel, placed, ground.GROUND if color == FIXED else color, label=label)
+    elif panel.dimensions == 2:
         usual = {"color": color, "fill": color, "opacity": 0.3}
-        panel.polygon(outline(placed), label=label, **usual | look)
+        for part in parts_of(placed):
+            panel.polygon(outline(part), label=label, **usual | look)
     else:
         pose = [[placed.position]], [[placed.rotation]]
         solids(panel, [placed.shape], *pose, colors=[color], label=label)
@@ -43,9 +51,14 @@ def solids(
 ) -> None:
     """Shapes with a ``position`` and a ``rotation`` for each frame: (frames, shapes, ...).
 
-    A rotation is (cos, sin) in 2D and a quaternion in 3D. ``tints`` picks each one's colour, for
-    good or in each frame. They take the colours in turn unless it is given.
+    A rotation is an angle (rad) or (cos, sin) in 2D, and a quaternion in 3D. ``tints`` picks each
+    one's colour, for good or in each frame. They take the colours in turn unless it is given.
     """
+    shapes = _checked_shapes(shapes, panel.dimensions)
+    position = _checked_positions(position, time, len(shapes), panel.dimensions)
+    rotation = _checked_rotations(rotation, position.shape)
+    if not shapes:
+        return
     steps = 12 if len(shapes) < 40 else 8 if len(shapes) < 400 else 4
     alike: dict[Any, Shape] = {}  # equal shapes share one surface
     each = [surfaces.surface_of(alike.setdefault(s.key, s), steps) for s in shapes]
@@ -61,9 +74,50 @@ def solids(
         tints=numbers % len(colors) if tints is None else tints,
         groups=groups,
         flags=rows[:, 3],
-        parts=Parts(np.asarray(rotation, float), offsets, owners),
+        parts=Parts(rotation, offsets, owners),
         label=label,
     )
+
+
+def _checked_shapes(shapes: Any, dimensions: int) -> list[Shape]:
+    shapes = checks.list_of("shapes", shapes, Shape, "a shape, such as geometry.Box(1, 1)")
+    for number, each in enumerate(shapes):
+        if each.dimensions != dimensions:
+            raise ValueError(
+                f"shapes[{number}] is in {each.dimensions}D, but the panel is in {dimensions}D"
+            )
+    return shapes
+
+
+def _checked_positions(position: Any, time: Any, count: int, dimensions: int) -> np.ndarray:
+    """(frames, shapes, dimensions). The axis of a single frame, or a single shape, may be missing."""
+    points = np.asarray(position, float)
+    full = (1 if time is None else np.size(time), count, dimensions)
+    if points.squeeze().shape != tuple(size for size in full if size != 1):
+        raise ValueError(
+            f"position has shape {points.shape}, but it must be (frames, shapes, dimensions), "
+            f"which is {full}" + (" when no time is given" if time is None else "")
+        )
+    return points.reshape(full)
+
+
+def _checked_rotations(rotation: Any, of_position: tuple[int, ...]) -> np.ndarray:
+    """(frames, shapes, 2 or 4)."""
+    frames, count, dimensions = of_position
+    turns = np.asarray(rotation, float)
+    given = turns.squeeze().shape
+    each = tuple(size for size in (frames, count) if size != 1)
+    if dimensions == 2 and given == each:
+        return np.stack([np.cos(turns), np.sin(turns)], axis=-1).reshape(frames, count, 2)
+    numbers = 2 * dimensions - 2
+    if given != (*each, numbers):
+        angles = f"{frames, count} for angles, or " if dimensions == 2 else ""
+        kind = "(cos, sin)" if dimensions == 2 else "quaternions"
+        raise ValueError(
+            f"rotation has shape {turns.shape}, but it must be {angles}"
+            f"{frames, count, numbers} for {kind}"
+        )
+    return turns.reshape(frames, count, numbers)
 
 
 def draw(
@@ -96,7 +150,7 @@ def draw(
         solids(panel, shapes, run.position[:, shown], run.rotation[:, shown], run.time, **look)
         if label:
             panel.key(label, colors if isinstance(colors, str) else own[-1])
-    _joints(panel, run)
+    joints.draw(panel, run)
     if run.contacts is not None:
         panel.discs(run.contacts, run.time, size=3, color="red", label="contact")
 
@@ -108,6 +162,8 @@ def _start(run: Recording, column: int) -> Any:
 def _color_of(body: Body, number: int, colors: Mapping[Body, str] | str | None) -> str:
     if isinstance(colors, Mapping) and body in colors:
         return colors[body]
+    if isinstance(body.shape, Terrain):
+        return ground.GROUND
     if body.kind != "dynamic":
         return FIXED if body.kind == "static" else DRIVEN
     return colors if isinstance(colors, str) else COLORS[(number - 1) % len(COLORS)]
@@ -115,20 +171,10 @@ def _color_of(body: Body, number: int, colors: Mapping[Body, str] | str | None) 
 
 def _is_the_floor(panel: Panel, run: Recording, column: int) -> bool:
     body = run.bodies[column]
-    if panel.dimensions == 2 or body.kind != "static":
+    if panel.dimensions == 2 or body.kind != "static" or isinstance(body.shape, Terrain):
         return False
     heights = body.shape.vertices @ run.matrices[0, column, 2] + run.position[0, column, 2]
     return heights.max() + body.shape.radius <= panel.limits[2, 0] + 1e-9
-
-
-def _joints(panel: Panel, run: Recording) -> None:
-    """A rod or a rope is a line. A pin is a dot, joined to the other half if they come apart."""
-    for kinds, width in (("distance",), 2.5), (("rope",), 1.3), (("ball", "hinge"), 1.0):
-        links = [link for link in run.links if link.kind in kinds]
-        if links:
-            ends = np.stack([run.ends_of(link) for link in links], axis=1)
-            panel.polyline(ends, run.time, color="ink", width=width)
-            panel.discs(ends, run.time, color="ink", size=2.6 if len(links) < 30 else 1.4)
 
 
 def limits_of(run: Recording) -> np.ndarray:
@@ -144,12 +190,34 @@ def limits_of(run: Recording) -> np.ndarray:
     points += [run.ends_of(link)[link.frames.start] for link in run.links]
     low = np.nanmin(np.concatenate(points), axis=0)
     high = np.nanmax(np.concatenate(points), axis=0)
-    limits = limits_round(low, high, least=0.6)
-    for n, body in enumerate(run.bodies if size == 3 else ()):
-        top = (body.shape.vertices @ run.matrices[0, n, 2]).max() + run.position[0, n, 2]
-        if body.kind == "static" and limits[2, 0] < top <= np.nanmin(run.position[:, moving, 2]):
+    scenery = [
+        body.shape.at(run.position[0, n], _start(run, n))
+        for n, body in enumerate(run.bodies)
+        if body.kind == "static" and np.isfinite(run.position[0, n]).all()
+    ]
+    shaped = [each for each in scenery if isinstance(each.shape, Compound | Terrain)]
+    for each in shaped:
+        low, high = _with_what_is_near(low, high, each.vertices)
+    has_ground = any(isinstance(each.shape, Terrain) for each in shaped)
+    limits = limits_round(low, high, least=0.3 if has_ground else 0.6)
+    if size == 3 and has_ground:
+        limits[2, 0] = low[2] - 0.01 * (high - low).max()
+    for each in scenery if size == 3 and not has_ground else ():
+        top = each.vertices[:, 2].max()
+        if limits[2, 0] < top <= np.nanmin(run.center[:, moving, 2]):
             limits[2, 0] = top
     return limits
+
+
+def _with_what_is_near(
+    low: np.ndarray, high: np.ndarray, vertices: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """A box that also holds a whole cup or bowl, or as much of a landscape as lies under it."""
+    if np.ptp(vertices, axis=0).max() > 3 * (high - low).max():
+        beside = np.maximum(low - vertices, vertices - high)[:, :-1].max(axis=1)
+        under = vertices[beside <= max(beside.min(), 0)]
+        vertices = np.column_stack([np.clip(under, low, high)[:, :-1], under[:, -1]])
+    return np.minimum(low, vertices.min(axis=0)), np.maximum(high, vertices.max(axis=0))
 
 
 def scene_of(

@@ -46,12 +46,16 @@ def draw(
     panel.cloud(run.position, run.time, shade=shade, colors=WATER, radius=radius)
     if run.bodies:
         walls = run.bodies.bodies[: 2 * dimensions]
-        planes = [body for body in run.bodies.bodies if np.ptp(body.shape.vertices) >= WIDE]
+        planes = [body for body in run.bodies.bodies if _is_a_plane(body.shape)]
         bodies.draw(panel, run.bodies, colors=bodies.COLORS[1], hide=walls + planes)
     for collider in run.colliders:
         for part in collider.parts(dimensions):
             if isinstance(part, HalfSpace):
                 _half_space(panel, part, run.size)
+
+
+def _is_a_plane(shape: geometry.Shape) -> bool:
+    return isinstance(shape, geometry.Box) and shape.size.min() >= WIDE
 
 
 def _half_space(panel: Panel, plane: HalfSpace, size: np.ndarray) -> None:

@@ -7,7 +7,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from physlib.forces import Flow
+from physlib.geometry import Terrain
+from physlib.geometry.compound import parts_of
 from physlib.particles import Floor, Layers, Look, Obstacle, Plane, Recording, Sphere, Walls
+from physlib.view.drawings import ground
 from physlib.view.panel import Panel
 from physlib.view.scene import Scene
 from physlib.view.style import as_hex
@@ -104,8 +107,11 @@ def colliders(panel: Panel, things: Iterable[Any]) -> None:
             )
         elif isinstance(thing, Walls):
             panel.polyline(box_edges(thing.low, thing.high), color="grey", width=1.5)
+        elif isinstance(thing, Obstacle) and isinstance(thing.placed.shape, Terrain):
+            ground.terrain(panel, thing.placed)
         elif isinstance(thing, Obstacle) and panel.dimensions == 2:
-            panel.polygon(outline(thing.placed), **SOLID)
+            for part in parts_of(thing.placed):
+                panel.polygon(outline(part), **SOLID)
         elif isinstance(thing, Obstacle):
             panel.polyline(edges(thing.placed), color="grey", width=1.5)
         elif isinstance(thing, Plane):
