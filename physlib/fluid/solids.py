@@ -27,7 +27,6 @@ def solid_of(shape: Shape) -> Solid:
 
 def _half_thickness(shape: Shape) -> float:
     """From a convex shape's centroid to the nearest point of its surface (m)."""
-    depths = [
-        normal @ (shape.vertices[corners[0]] - shape.centroid) for normal, corners in shape.faces
-    ]
+    vertices = shape.vertices - shape.centroid
+    depths = [normal @ vertices[corners[0]] for normal, corners in shape.faces]
     return shape.radius + min(depths, default=0.0)

@@ -15,7 +15,7 @@ VERTICAL = 1e-9  # a normal that rises by less than this belongs to a cliff
 
 # A prism's vertices are its top's corners and then, in the same order, its bottom's.
 # These are its faces, top first, with their corners ordered as a facet's are.
-FACES = {
+FACES: dict[int, list[tuple[int, ...]]] = {
     2: [(0, 1), (1, 3), (3, 2), (2, 0)],
     3: [(0, 1, 2), (3, 5, 4), (0, 3, 4, 1), (1, 4, 5, 2), (2, 5, 3, 0)],
 }
@@ -100,7 +100,7 @@ def _cut_into_slabs(terrain: Terrain) -> tuple[np.ndarray, np.ndarray]:
     x, y = np.asarray(terrain.vertices).T
     cuts = np.unique(x)
     cuts = cuts[np.diff(cuts, prepend=-np.inf) > 1e-12 * _width(terrain)]  # or else it is rounding
-    start, end = (np.searchsorted(cuts, x, side="right") - 1)[terrain.facets].T  # as cuts' numbers
+    start, end = np.searchsorted(cuts, x[terrain.facets.T], side="right") - 1  # as cuts' numbers
     counts = np.abs(end - start)
     checks.count(
         "the number of pieces in the terrain's layers", int(counts.sum()), 5 * MAX_FACETS, 0

@@ -103,7 +103,7 @@ class _Cell(NamedTuple):
 def _cells_of(shape: geometry.Shape, point: np.ndarray, pieces: int, seed: int) -> list[_Cell]:
     """Those of each convex part have, together, just its mass and its centroid."""
     parts = parts_of(shape.at())
-    cells = []
+    cells: list[_Cell] = []
     for number, count in enumerate(_pieces_for_each(parts, point, pieces).tolist()):
         part = parts[number]
         hull = faceted(part.shape)

@@ -148,7 +148,7 @@ class PenaltyContacts:
         self.skin = 1e-10 * extent + 64 * ROUNDING * (np.abs(position).max() + self.obstacles.size)
         self.creep = CREEP * extent * min(duration, 1.0)
         material = Material(*self.obstacles.shapes["material"].T)
-        self.obstacle_friction = material.friction * (duration < np.inf)
+        self.obstacle_friction = np.asarray(material.friction) * (duration < np.inf)
         node_stiffness = model.mass * (model.omega_squared.mean() + 1 / duration**2)
         self.stiffness = PENALTY * node_stiffness[:, None]  # N/m
 

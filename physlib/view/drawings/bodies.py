@@ -90,7 +90,7 @@ def _checked_shapes(shapes: Any, dimensions: int) -> list[Shape]:
 
 
 def _checked_positions(position: Any, time: Any, count: int, dimensions: int) -> np.ndarray:
-    """(frames, shapes, dimensions). The axis of a single frame, or a single shape, may be missing."""
+    """(frames, shapes, dimensions). A single frame or a single shape needs no axis."""
     points = np.asarray(position, float)
     full = (1 if time is None else np.size(time), count, dimensions)
     if points.squeeze().shape != tuple(size for size in full if size != 1):
