@@ -55,7 +55,10 @@ def obstacles_of(colliders: list[Collider], dimensions: int, size: int | None = 
         for part in collider.parts(dimensions):
             tables.append(tables_for(part, components))
             tables[-1].shapes["material"] = collider.material
-    return joined(tables, components)
+    obstacles = joined(tables, components)
+    for name, side in ("low", -FAR), ("group_low", -FAR), ("high", FAR), ("group_high", FAR):
+        obstacles.shapes[name][:, dimensions:] = side  # no way out of a flat solid lies along z
+    return obstacles
 
 
 def tables_for(part: Part, components: int) -> Obstacles:

@@ -107,7 +107,8 @@ def _paint_triangles(
                     ) / area
                     near = near + shares[k] * spots[t, k, 2]
                     light = light + shares[k] * spots[t, k, 3]
-                if min(shares[0], shares[1], shares[2]) < -1e-9 or near < nearest[row, column]:
+                is_behind = near < 0.9999999 * nearest[row, column]  # a tie goes to the later
+                if min(shares[0], shares[1], shares[2]) < -1e-9 or is_behind:
                     continue
                 ink = 1.0
                 for k in range(3):

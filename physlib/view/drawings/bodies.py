@@ -169,9 +169,16 @@ def _color_of(body: Body, number: int, colors: Mapping[Body, str] | str | None) 
     return colors if isinstance(colors, str) else COLORS[(number - 1) % len(COLORS)]
 
 
+def _stands_still(run: Recording, column: int) -> bool:
+    """Is it static, or a driven body that stays as it was put?"""
+    kind = run.bodies[column].kind
+    poses = run.position[:, column], run.rotation[:, column]
+    return kind == "static" or (kind == "driven" and all((each == each[0]).all() for each in poses))
+
+
 def _is_the_floor(panel: Panel, run: Recording, column: int) -> bool:
     body = run.bodies[column]
-    if panel.dimensions == 2 or body.kind != "static" or isinstance(body.shape, Terrain):
+    if panel.dimensions == 2 or not _stands_still(run, column) or isinstance(body.shape, Terrain):
         return False
     heights = body.shape.vertices @ run.matrices[0, column, 2] + run.position[0, column, 2]
     return heights.max() + body.shape.radius <= panel.limits[2, 0] + 1e-9
@@ -180,7 +187,7 @@ def _is_the_floor(panel: Panel, run: Recording, column: int) -> bool:
 def limits_of(run: Recording) -> np.ndarray:
     """A box round all that moves, with room to spare, and with the floor at its foot in 3D."""
     size = run.position.shape[-1]
-    moving = [n for n, body in enumerate(run.bodies) if body.kind != "static"]
+    moving = [n for n in range(len(run.bodies)) if not _stands_still(run, n)]
     moving = moving or list(range(len(run.bodies)))
     if not moving:
         return np.tile([-1.0, 1.0], (size, 1))
@@ -193,7 +200,7 @@ def limits_of(run: Recording) -> np.ndarray:
     scenery = [
         body.shape.at(run.position[0, n], _start(run, n))
         for n, body in enumerate(run.bodies)
-        if body.kind == "static" and np.isfinite(run.position[0, n]).all()
+        if _stands_still(run, n) and np.isfinite(run.position[0, n]).all()
     ]
     shaped = [each for each in scenery if isinstance(each.shape, Compound | Terrain)]
     for each in shaped:

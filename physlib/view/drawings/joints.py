@@ -66,7 +66,7 @@ def _rail(run: Recording, link: Link, spare: float) -> np.ndarray:
     ends = run.ends_of(link)
     axis = run.matrices[:, link.columns[0]] @ link.axis
     travel = ((ends[:, 1] - ends[:, 0]) * axis).sum(axis=1)
-    extent = np.array([np.nanmin(travel) - spare, np.nanmax(travel) + spare])
+    extent = np.array([np.nanmin(travel, initial=0) - spare, np.nanmax(travel, initial=0) + spare])
     return ends[:, :1] + extent[:, None] * axis[:, None]
 
 
