@@ -171,9 +171,10 @@ def _color_of(body: Body, number: int, colors: Mapping[Body, str] | str | None) 
 
 def _stands_still(run: Recording, column: int) -> bool:
     """Is it static, or a driven body that stays as it was put?"""
-    kind = run.bodies[column].kind
-    poses = run.position[:, column], run.rotation[:, column]
-    return kind == "static" or (kind == "driven" and all((each == each[0]).all() for each in poses))
+    if run.bodies[column].kind != "driven":
+        return run.bodies[column].kind == "static"
+    is_moved = (run.position[:, column] != run.position[0, column]).any()
+    return not (is_moved or run.velocity[:, column].any() or run.spin[:, column].any())
 
 
 def _is_the_floor(panel: Panel, run: Recording, column: int) -> bool:
@@ -192,8 +193,9 @@ def limits_of(run: Recording) -> np.ndarray:
     if not moving:
         return np.tile([-1.0, 1.0], (size, 1))
     shapes = [run.bodies[n].shape for n in moving]
-    radii = np.array([np.linalg.norm(s.vertices, axis=1).max() + s.radius for s in shapes])[:, None]
-    points = [(run.position[:, moving] + side * radii).reshape(-1, size) for side in (-1, 1)]
+    arms = [np.linalg.norm(s.vertices - s.centroid, axis=1) + s.vertex_radii for s in shapes]
+    radii = np.array([[each.max()] for each in arms])
+    points = [(run.center[:, moving] + side * radii).reshape(-1, size) for side in (-1, 1)]
     points += [run.ends_of(link)[link.frames.start] for link in run.links]
     low = np.nanmin(np.concatenate(points), axis=0)
     high = np.nanmax(np.concatenate(points), axis=0)
