@@ -1,4 +1,4 @@
-"""Scenes of joined bodies: a chain, a solver's iterations, an arm, a bridge and a ragdoll."""
+"""Scenes of joined bodies: a chain, a solver's iterations, an arm, a bridge, a doll and a car."""
 
 from dataclasses import replace
 from typing import Any
@@ -127,4 +127,18 @@ def ragdoll(run: Recording, parts: dict[str, Body]) -> Scene:
     colors = {body: clothes.get(name.split()[-1], BLUE) for name, body in parts.items()}
     bodies.draw(space, replace(run, links=[]), colors=colors, sleep=False)
     scene.readout("widest gap in a joint", 1000 * gaps(run).max(), unit="mm", digits=1)
+    return scene
+
+
+def ride(run: Recording, car: Body) -> Scene:
+    """A car's run along 30 m of road, over the vertical acceleration of its body."""
+    scene = Scene("A sprung car drives over a bumpy hill.", poster_time=2.6, chaotic=True)
+    stage = scene.stage((-2, 30), (-0.8, 5.2))
+    colors = dict.fromkeys(run.bodies[1:], BLUE) | {car: ORANGE}
+    bodies.draw(stage, run, colors=colors, sleep=False)
+    rising = run.velocity[:, run.column(car), 1]
+    jolts = np.diff(rising) / np.diff(run.time) / np.linalg.norm(run.gravity)
+    plot = scene.plot("body's upward acceleration (g)", (-2, 4))
+    plot.curve(run.time[1:], jolts, color="orange")
+    scene.readout("shaking (root mean square)", np.sqrt(np.mean(jolts**2)), unit="g", digits=2)
     return scene
