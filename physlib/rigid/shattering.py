@@ -184,12 +184,16 @@ def _strike_again(touch: Touch, breaking: float) -> None:
     The step has already solved this contact, as if neither body could break. An impulse along the
     normal sets them closing again, so that the fragments take the rest of the blow.
     """
-    point = touch.points.mean(axis=0)
+    point = np.average(touch.points, axis=0, weights=touch.forces + 1e-100)
     signed = (touch.a, 1), (touch.b, -1)
     dynamic = [(body, sign) for body, sign in signed if body.kind == "dynamic"]
     inverse_mass = sum(_inverse_mass_at(body, point, touch.normal) for body, _ in dynamic)
     approach_speed = (touch.a.velocity_at(point) - touch.b.velocity_at(point)) @ touch.normal
     lost_energy = sum(body.record.unhindered_energy - body.kinetic_energy for body, _ in dynamic)
+    # A driven body has done work on the other, which hides that much of the loss.
+    for body, sign in signed:
+        if body.kind == "driven":
+            lost_energy += sign * touch.impulse * (body.velocity_at(point) @ touch.normal)
     # An approach at the speed w has the energy ½ × effective mass × w². Give back no more than
     # the step took away. ``squared`` is the w² to restore, and the impulse adds what is lacking.
     squared = min(touch.speed**2, approach_speed**2 + 2 * inverse_mass * lost_energy) - breaking**2

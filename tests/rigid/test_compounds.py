@@ -213,3 +213,16 @@ def test_merging_a_wide_spinning_body_gains_no_energy(size):
     rigid.merge(type("Touch", (), {"a": a, "b": b}))
     assert totals(world)[:-1] == pytest.approx(before[:-1])
     assert totals(world)[-1] <= before[-1] * (1 + 1e-12)
+
+
+@in_2d_and_3d
+def test_a_driven_hammer_breaks_a_thing_as_a_still_wall_does(size):
+    velocities = []
+    for drift in 0, -8:
+        world = rigid.World(at(size))
+        world.add(box(size, 1, 9, 9), at(size, 1.1), velocity=at(size, drift), driven=True)
+        vase = world.add(box(size), velocity=at(size, 8 + drift))
+        world.on_contact(rigid.brittle([vase], speed=2))
+        world.step()
+        velocities.append(totals(world)[1] - drift)
+    assert velocities == pytest.approx([math.sqrt(8**2 - 2**2)] * 2, rel=0.02)

@@ -186,4 +186,4 @@ def test_a_collider_is_one_static_body_and_a_terrain_cannot_be_dynamic(size):
     assert body.position[-1] == pytest.approx(2.5, abs=0.002)
     assert world.ray_cast(at(size, 5, 9), at(size, up=-1)).distance == pytest.approx(7)
     with pytest.raises(ValueError, match="static"):
-        world.add(terrain, mass=2)
+        world.add(terrain, static=False, mass=2)

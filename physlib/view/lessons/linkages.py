@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from physlib.rigid import Body, Recording
+from physlib.view.axis import Axis
 from physlib.view.drawings import bodies
 from physlib.view.scene import Scene
 
@@ -131,11 +132,15 @@ def ragdoll(run: Recording, parts: dict[str, Body]) -> Scene:
 
 
 def ride(run: Recording, car: Body) -> Scene:
-    """A car's run along 30 m of road, over the vertical acceleration of its body."""
+    """A car's run, seen by a camera that keeps beside it, and the acceleration of its body."""
     scene = Scene("A sprung car drives over a bumpy hill.", poster_time=2.6, chaotic=True)
-    stage = scene.stage((-2, 30), (-0.8, 5.2))
+    stage = scene.stage((-3.5, 3.5), (-0.4, 4.6))
+    stage.x = Axis("ahead of the car (m)", stage.x.limits)
+    stage.grid = False
+    camera = run.position[:, [run.column(car)]] * (1, 0)
+    followed = replace(run, position=run.position - camera, center=run.center - camera)
     colors = dict.fromkeys(run.bodies[1:], BLUE) | {car: ORANGE}
-    bodies.draw(stage, run, colors=colors, sleep=False)
+    bodies.draw(stage, followed, colors=colors, sleep=False)
     rising = run.velocity[:, run.column(car), 1]
     jolts = np.diff(rising) / np.diff(run.time) / np.linalg.norm(run.gravity)
     plot = scene.plot("body's upward acceleration (g)", (-2, 4))
