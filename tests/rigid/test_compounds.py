@@ -75,7 +75,7 @@ def test_a_plank_cut_in_three_falls_as_the_whole_one_does(size, scale):
     for shape in cut, box(size, 3 * scale, 0.4 * scale, scale):
         world = on_floor(size, scale)
         world.add(shape, at(size, 0, 2 * scale), about(size, 0.5), velocity=at(size, scale**0.5))
-        paths.append(world.run(2 * math.sqrt(scale)).position[:, 1] / scale)
+        paths.append(world.run(2 * math.sqrt(scale), math.sqrt(scale) / 60).position[:, 1] / scale)
     assert paths[0] == pytest.approx(paths[1], abs=0.02)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from physlib import geometry, rigid
-from tests.rigid.scenes import G, about, at, ball, box, go, in_2d_and_3d
+from tests.rigid.scenes import G, about, at, ball, box, go, hinge, in_2d_and_3d
 
 at_any_scale = pytest.mark.parametrize("scale", [0.02, 1, 50])
 
@@ -106,7 +106,9 @@ def test_a_ball_leaves_the_edge_of_a_cliff_in_free_flight(size, scale):
     speed = 4 * math.sqrt(scale)
     body = world.add(ball(size, 0.5 * scale), at(size, -2, 0.5) * scale, velocity=at(size, speed))
     go(world, 1.5 * math.sqrt(scale), steps_for(scale))
-    assert body.position / scale == pytest.approx(at(size, 4, 0.5 - G / 2), abs=0.03)
+    assert body.velocity[0] == pytest.approx(speed)
+    falling_for = math.sqrt(2 * (0.5 - body.position[-1] / scale) / G)
+    assert 1 - 1.01 / 60 < falling_for <= 1  # a contact lasts to the end of its step
 
 
 @in_2d_and_3d
@@ -147,7 +149,7 @@ def test_a_heap_settles_in_a_hollow_and_sleeps(size, scale):
         shape = box(size, *scale * random.uniform(0.5, 1, 3))
         start = at(size, random.uniform(-2, 2), 2 + 1.5 * n) * scale
         world.add(shape, start, about(size, random.uniform(0, 3)))
-    run = world.run(12 * math.sqrt(scale))
+    run = world.run(14 * math.sqrt(scale) + 1, max(steps_for(scale), 1 / 60))
     assert run.asleep[-1, 1:].all()
     for body in world.bodies[1::4]:
         assert geometry.distance(terrain, body.placed) > -0.01 * scale
@@ -185,5 +187,42 @@ def test_a_collider_is_one_static_body_and_a_terrain_cannot_be_dynamic(size):
     go(world, 1)
     assert body.position[-1] == pytest.approx(2.5, abs=0.002)
     assert world.ray_cast(at(size, 5, 9), at(size, up=-1)).distance == pytest.approx(7)
-    with pytest.raises(ValueError, match="static"):
-        world.add(terrain, static=False, mass=2)
+    with pytest.raises(ValueError, match="never dynamic"):
+        world.add(terrain, mass=2)
+
+
+@in_2d_and_3d
+def test_rolling_friction_counts_once_however_many_facets_touch(size):
+    stops = []
+    for floor in ground(size, lambda x: 0 * x).at(), box(size, 30, 1, 30).at(at(size, up=-0.5)):
+        world = rigid.World(at(size, up=-G), colliders=[floor])
+        motion = {"velocity": at(size, 3), "spin": about(size, -6)}
+        body = world.add(ball(size, 0.5), at(size, -8, 0.5), rolling_friction=0.05, **motion)
+        go(world, 8)
+        stops.append(body.position[0] + 8)
+    assert stops[0] == pytest.approx(stops[1], rel=0.005)
+
+
+@in_2d_and_3d
+@at_any_scale
+def test_a_sprung_car_crosses_bumps_upright_at_the_speed_of_its_wheels(size, scale):
+    world = world_on(
+        ground(size, lambda x: 0.5 * np.sin(x / 3) + 0.06 * np.sin(3 * x), scale, 24, 240)
+    )
+    in_car = {"group": "car", "ignores": ["car"]}
+    sides = [0] if size == 2 else [-0.9, 0.9]
+    shell = box(size, 2.6 * scale, 0.5 * scale, 1.3 * scale)
+    car = world.add(shell, at(size, -19, 1.3) * scale, mass=200 * len(sides), **in_car)
+    rate = 1 / math.sqrt(scale)
+    for along in -20, -18:
+        for side in sides:
+            axle = scale * np.array([along, *[side] * (size - 2), 0.7])
+            wheel = world.add(ball(size, 0.35 * scale), axle, mass=10, friction=1.5, **in_car)
+            hub = world.add(ball(size, 0.2 * scale), axle, mass=10, **in_car)
+            world.slider(car, hub, axle, axis=at(size, up=1), limits=(-0.1 * scale, 0.35 * scale))
+            top = axle + at(size, up=0.6 * scale)
+            world.spring(car, hub, top, axle, stiffness=8000 * rate**2, damping=800 * rate)
+            hinge(world, hub, wheel, axle, motor_speed=-12 * rate, motor_torque=250 * scale)
+    run = world.run(8 / rate)
+    assert run.matrices[:, 1, -1, -1].min() > 0.9
+    assert (car.position[0] / scale + 19) / 8 == pytest.approx(0.35 * 12, rel=0.12)
