@@ -30,7 +30,15 @@ def test_a_lake_lies_still_on_its_bed_with_the_pressure_of_its_depth(size):
     up = tank.position[:, -1]
     assert up.max() == pytest.approx(0.5 - spacing / 2, abs=0.7 * spacing)
     pressure = run.pressure[-20:].mean(axis=0)
-    assert np.polyfit(up, pressure, 1)[0] == pytest.approx(-1000 * G, rel=0.1)
+    layers = 0.35 / spacing  # the slope's error falls as the lake gets more of them
+    assert np.polyfit(up, pressure, 1)[0] == pytest.approx(-1000 * G, rel=0.8 / layers)
+
+
+@in_2d_and_3d
+def test_water_feels_no_seam_in_a_flat_bed(size):
+    beds = bed(size, lambda x: 0.12 + 0 * x), geometry.Box(*[3] * (size - 1), 0.24)
+    on_terrain, on_box = (pool(size, 0.06, colliders=[each]).run(0.3) for each in beds)
+    assert on_terrain.position[-1] == pytest.approx(on_box.position[-1], abs=1e-9)
 
 
 def test_a_breaking_dam_stays_above_a_step_and_out_of_an_overhang():

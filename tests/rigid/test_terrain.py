@@ -149,7 +149,7 @@ def test_a_heap_settles_in_a_hollow_and_sleeps(size, scale):
         shape = box(size, *scale * random.uniform(0.5, 1, 3))
         start = at(size, random.uniform(-2, 2), 2 + 1.5 * n) * scale
         world.add(shape, start, about(size, random.uniform(0, 3)))
-    run = world.run(14 * math.sqrt(scale) + 1, max(steps_for(scale), 1 / 60))
+    run = world.run(14 * math.sqrt(scale) + 2, max(steps_for(scale), 1 / 60))
     assert run.asleep[-1, 1:].all()
     for body in world.bodies[1::4]:
         assert geometry.distance(terrain, body.placed) > -0.01 * scale

@@ -208,7 +208,7 @@ def limits_of(run: Recording) -> np.ndarray:
     for each in shaped:
         low, high = _with_what_is_near(low, high, each.vertices)
     has_ground = any(isinstance(each.shape, Terrain) for each in shaped)
-    limits = limits_round(low, high, least=0.3 if has_ground else 0.6)
+    limits = limits_round(low, high, least=0.2 if has_ground else 0.6)
     if size == 3 and has_ground:
         limits[2, 0] = low[2] - 0.01 * (high - low).max()
     for each in scenery if size == 3 and not has_ground else ():

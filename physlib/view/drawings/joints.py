@@ -20,7 +20,7 @@ def draw(panel: Panel, run: Recording) -> None:
             panel.polyline(ends, run.time, color="ink", width=width)
             _dots(panel, ends, run)
     if links := _links(run, "slider"):
-        rails = np.stack([_rail(run, link, 0.02 * panel.spans.max()) for link in links], axis=1)
+        rails = np.stack([_rail(run, link) for link in links], axis=1)
         panel.polyline(rails, run.time, color="grey", width=3.5)
         _dots(panel, _ends(run, links)[:, :, 1:], run)
     if links := _links(run, "spring"):
@@ -28,7 +28,7 @@ def draw(panel: Panel, run: Recording) -> None:
         panel.polyline(coils(ends), run.time, color="ink", width=1.4)
         _dots(panel, ends, run)
     if links := _links(run, "weld"):
-        crosses = [_cross(run, link, 0.008 * panel.spans.max()) for link in links]
+        crosses = [_cross(run, link) for link in links]
         panel.polyline(np.hstack(crosses), run.time, color="ink", width=2)
 
 
@@ -61,16 +61,23 @@ def coils(ends: np.ndarray) -> np.ndarray:
     return start + shares * along + sides * half_width * across
 
 
-def _rail(run: Recording, link: Link, spare: float) -> np.ndarray:
+def _size(run: Recording, link: Link) -> float:
+    """Half the least width of the two bodies (m), which a joint's picture is in proportion to."""
+    shapes = [run.bodies[column].shape for column in link.columns]
+    return min(np.ptp(s.vertices, axis=0).min() / 2 + s.radius for s in shapes if s.volume)
+
+
+def _rail(run: Recording, link: Link) -> np.ndarray:
     """A line fixed in the first body, a little longer than the slider's travel: (frames, 2, d)."""
     ends = run.ends_of(link)
     axis = run.matrices[:, link.columns[0]] @ link.axis
     travel = ((ends[:, 1] - ends[:, 0]) * axis).sum(axis=1)
+    spare = _size(run, link)
     extent = np.array([np.nanmin(travel, initial=0) - spare, np.nanmax(travel, initial=0) + spare])
     return ends[:, :1] + extent[:, None] * axis[:, None]
 
 
-def _cross(run: Recording, link: Link, arm: float) -> np.ndarray:
+def _cross(run: Recording, link: Link) -> np.ndarray:
     """A line along each axis of the first body: (frames, lines, 2 ends, dimensions)."""
     axes = run.matrices[:, link.columns[0]].swapaxes(1, 2)
-    return run.ends_of(link)[:, :1, None] + arm * np.stack([-axes, axes], axis=2)
+    return run.ends_of(link)[:, :1, None] + _size(run, link) / 2 * np.stack([-axes, axes], axis=2)
