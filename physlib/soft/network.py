@@ -289,7 +289,7 @@ class Network(SoftBody[NetworkRecording]):
         return math.inf
 
     def _notice_tears(self) -> None:
-        torn = np.count_nonzero(self._torn_at < np.inf)
+        torn = int(np.count_nonzero(self._torn_at < np.inf))
         if torn != self._torn_before:
             self._torn_before = torn
             self._known_surface = None

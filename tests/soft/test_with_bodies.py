@@ -313,6 +313,17 @@ def test_a_light_plank_on_the_floor_bears_a_heavy_jelly():
     assert plank.position == pytest.approx((0, 0.02), abs=1e-3)
 
 
+def test_a_curtain_may_be_pinned_to_a_post_right_down_to_the_floor():
+    world = world_of(3)
+    add_floor(world)
+    post = world.add(geometry.Box(0.05, 0.05, 1), (0, 0, 0.5), static=True)
+    curtain = soft.cloth((0, 0, 1), (1, 0, 0), (0, 0, -1), 6, world=world)
+    curtain.pin(np.arange(6), to=post)
+    run = curtain.run(0.3)
+    assert np.abs(run.position[:, :6] - run.position[0, :6]).max() < 1e-9
+    assert run.position[-1, 6:, 2].min() > 0
+
+
 def test_a_soft_bodys_own_colliders_still_hold_it():
     world = world_of(2)
     jelly = block_in(world, "jelly", low=0.01, colliders=[particles.Floor()], damping=10)

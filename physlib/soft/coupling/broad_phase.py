@@ -110,11 +110,11 @@ def add_contact(
         contact.shape = part.shape
         contact.kind = kind
         contact.feature = feature
-        key = 0
-        for n in int(simplex.a), int(simplex.b), int(simplex.c):
-            key = (key * 1_000_003 + np.int64(n)) % 2**40
-        for m in part.slot, part.shape, 3 * feature + kind:
-            key = (key * 1_000_003 + m) % 2**40
+        key = 0  # a hash. Two pairs that chance to share one only mislead a warm start.
+        for node in simplex.a, simplex.b, simplex.c:
+            key = (key * 1_000_003 + node) % 2**40
+        for number in part.slot, part.shape, 3 * feature + kind:
+            key = (key * 1_000_003 + number) % 2**40
         contact.key = key
     return count + 1
 
@@ -133,16 +133,16 @@ def add_features(
     if nearest_surface(tables, part.shape, point).distance > within:
         return count
     if simplex.size == 1:
-        return add_contact(contacts, count, simplex, part, np.int64(WHOLE), np.int64(0))
+        return add_contact(contacts, count, simplex, part, WHOLE, 0)
     core = tables.shapes[part.shape]
     for number in range(core.last_vertex - core.first_vertex):
         vertex = tables.vertices[core.first_vertex + number].point
         if length(point - vertex) < within + core.radius:
-            count = add_contact(contacts, count, simplex, part, np.int64(VERTEX), number)
+            count = add_contact(contacts, count, simplex, part, VERTEX, number)
     for number in range(edge_count(tables, part.shape) if simplex.size == 2 else 0):
         start, along = edge_of(tables, part.shape, number)
         if length(from_segment(point, start, start + along)) < within + core.radius:
-            count = add_contact(contacts, count, simplex, part, np.int64(EDGE), number)
+            count = add_contact(contacts, count, simplex, part, EDGE, number)
     return count
 
 
@@ -161,7 +161,7 @@ def list_contacts(
 ) -> int:
     """Fill ``contacts`` with the pairs that may meet soon. Returns how many there are."""
     center, radius, _, _ = bounds_of(nodes)
-    count = np.int64(0)
+    count = 0
     for neighbour in neighbours:
         padding = max(PADDING * spacing, (SUBSTEPS_PER_LIST + 2) * neighbour.speed * h)
         neighbour.padding = max(padding, neighbour.distance)

@@ -105,8 +105,10 @@ class Partner:
         pinned = self.soft.pinned.tobytes() + self.pins["slot"].tobytes()
         known = self._exempt_from if pinned == self._exempt_for else {}
         holders = {self.world.slots[slot] for slot in np.unique(self.pins["slot"])}
-        any_fixed = (self.soft.nodes["inverse_mass"] == 0).any()
-        bodies = [b for b in self.world.bodies if b in holders or any_fixed and b.kind != "dynamic"]
+        any_pinned = self.soft.pinned.any()
+        bodies = [
+            b for b in self.world.bodies if b in holders or any_pinned and b.kind != "dynamic"
+        ]
         self._exempt_from = {b: known[b] if b in known else self._exempt_nodes(b) for b in bodies}
         self._exempt_for = pinned
         masks = {body.slot: mask for body, mask in self._exempt_from.items() if mask.any()}
@@ -123,9 +125,11 @@ class Partner:
         parts = self.parts[neighbour.first_part : neighbour.last_part]
         distances = np.full(len(nodes), neighbour.thickness)
         broad_phase.find_distances(nodes, self.world.records, parts, self.world.tables, distances)
-        held = (nodes["inverse_mass"] == 0) & (distances < neighbour.thickness)
-        held[self.pins["node"][self.pins["slot"] == body.slot]] = True
         buried = distances < -BURIED * neighbour.detail
+        fixed = nodes["inverse_mass"] == 0
+        fixed[self.pins["node"]] = self.world.records["inverse_mass"][self.pins["slot"]] == 0
+        held = (fixed & (distances < neighbour.thickness)) | (self.soft.pinned & buried)
+        held[self.pins["node"][self.pins["slot"] == body.slot]] = True
         return held | buried if held.any() else held
 
     def _follow_jumps(self) -> None:
@@ -153,8 +157,8 @@ class Partner:
             return
         world = self.world
         old = self.contacts
-        mesh = self.soft.nodes, self.simplices, self.exempt
-        bodies = world.records, self.neighbours, self.parts, world.tables
+        mesh: tuple[Any, Any, Any] = self.soft.nodes, self.simplices, self.exempt
+        bodies: tuple[Any, Any, Any, Any] = world.records, self.neighbours, self.parts, world.tables
         count = len(self.contacts) + 1
         contacts = self.contacts[:0]
         while count > len(contacts):

@@ -7,6 +7,7 @@ import numpy as np
 
 from physlib import rigid
 from physlib.recording import Recorder
+from physlib.rigid.recording import Recorder as BodiesRecorder
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +23,15 @@ class WorldRecording(rigid.Recording):
 class WorldRecorder(Recorder[WorldRecording]):
     """A soft body that is made during the run is recorded from then on."""
 
-    def __init__(self, world: rigid.World, bodies: Recorder[rigid.Recording]) -> None:
+    def __init__(self, world: rigid.World, bodies: BodiesRecorder) -> None:
         super().__init__(world)
         self.bodies = bodies
         self.soft: dict[Any, tuple[int, Recorder[Any]]] = {}  # with the first frame of each
+
+    @property
+    def columns(self) -> dict[rigid.Body, int]:
+        """Those of the rigid bodies, which a tank's recorder counts."""
+        return self.bodies.columns
 
     def frame_bytes(self, duration: float, dt: float) -> int:
         soft = [body._own_recorder() for body in self.simulation._stepper.soft_bodies]

@@ -51,7 +51,7 @@ def checked_world(world: Any, dimensions: int) -> World:
 
 def join(soft: Any, world: World) -> None:
     """From now on, a step or a run of either is one of both."""
-    if world._stepper is None:
+    if not isinstance(world._stepper, Stepper):
         world._stepper = Stepper(world)
         vars(world)["_recorder"] = world._stepper.recorder
     world._stepper.partners.append(Partner(soft, world))

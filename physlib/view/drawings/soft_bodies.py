@@ -126,7 +126,8 @@ def draw(panel: Panel, run: SoftRun | WorldRecording) -> None:
     whole = _world_of(run)
     if whole:
         bodies.draw(panel, whole)
-    for number, each in enumerate(whole.soft if whole else [run]):
+    runs: list[Any] = whole.soft if whole else [run]
+    for number, each in enumerate(runs):
         colliders(panel, each.colliders)
         if isinstance(each, SolidRecording):
             solid(panel, each, lines=len(each.elements) < 1500)

@@ -85,12 +85,12 @@ def net(run: NetworkRecording, duration: float) -> Scene:
     """A box that falls into a net of 1 m round the origin, beside where the energy is."""
     description = "A net catches a falling box, beside the energy of the two."
     scene = Scene(description, duration=duration, speed=0.5, poster_time=0.45, chaotic=True)
-    space = scene.space((-0.55, 0.55), (-0.55, 0.55), (-0.6, 0.7), elevation=0.4)
+    space = scene.space((-0.55, 0.55), (-0.55, 0.55), (-0.75, 0.7), elevation=0.4)
     space.height = 400
     bodies.draw(space, run.bodies, colors=AMBER)
     soft_bodies.network(space, run, lines=True)
     fall = run.bodies.energy[0]  # the box starts at rest, and the net at a height of zero
-    plot = scene.plot("energy (% of the box's at the start)", (-10, 200))
+    plot = scene.plot("energy (% of the box's at the start)", (-10, 210))
     whole = run.energy + run.bodies.energy
     plot.curve(
         run.time, 100 * run.bodies.kinetic_energy / fall, color="orange", label="box, kinetic"
