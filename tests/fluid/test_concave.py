@@ -37,7 +37,8 @@ def test_a_lake_lies_still_on_its_bed_with_the_pressure_of_its_depth(size):
 @in_2d_and_3d
 def test_water_feels_no_seam_in_a_flat_bed(size):
     beds = bed(size, lambda x: 0.12 + 0 * x), geometry.Box(*[3] * (size - 1), 0.24)
-    on_terrain, on_box = (pool(size, 0.06, colliders=[each]).run(0.3) for each in beds)
+    spacing = 0.025 if size == 2 else 0.06
+    on_terrain, on_box = (pool(size, spacing, colliders=[each]).run(0.3) for each in beds)
     assert on_terrain.position[-1] == pytest.approx(on_box.position[-1], abs=1e-9)
 
 
