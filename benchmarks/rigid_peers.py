@@ -81,6 +81,7 @@ def in_rapier(things):
     def poses():
         bodies = [world.rigid_bodies[handle] for handle in handles]
         turns = [body.rotation.quaternion for body in bodies]
-        return np.array([(*b.translation, w, x, y, z) for b, (x, y, z, w) in zip(bodies, turns)])
+        places = [tuple(body.translation) for body in bodies]
+        return np.hstack([places, np.roll(turns, 1, axis=1)])  # its w comes last
 
     return world.step, poses

@@ -166,8 +166,16 @@ def _in_lanes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.load(builder.bitcast(first, vector.as_pointer()), align=4)
 
 
-_teach(gather, lambda records, _: _Gathered(records.dtype)(records, INDICES), _gather, types.Array, Lanes)  # fmt: skip
-_teach(in_lanes, lambda numbers, _: INDICES(numbers, types.intp), _in_lanes, types.Array, types.intp)  # fmt: skip
+_teach(
+    gather,
+    lambda records, _: _Gathered(records.dtype)(records, INDICES),
+    _gather,
+    types.Array,
+    Lanes,
+)
+_teach(
+    in_lanes, lambda numbers, _: INDICES(numbers, types.intp), _in_lanes, types.Array, types.intp
+)
 _teach(
     lane_of,
     lambda lanes, _: lanes.number(lanes, types.intp),

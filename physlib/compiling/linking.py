@@ -13,6 +13,8 @@ from numba.core import codegen, compiler, compiler_machinery, typed_passes, unty
 class _Inlined(codegen.JITCodeLibrary):
     """It holds a helper's code for linking. What it runs is a stub, with the helper's globals."""
 
+    _final_module: Any
+
     def _optimize_functions(self, module: Any) -> None:
         self._own = [variable.name for variable in module.global_variables]
         super()._optimize_functions(module)
@@ -30,7 +32,7 @@ class _Inlined(codegen.JITCodeLibrary):
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
 class _InferenceWithViews(typed_passes.NopythonTypeInference):
-    """With no references counted, Numba lets nothing return a slice of an array. Inlined, it may."""
+    """Numba lets no uncounted function return a slice of an array. An inlined one safely may."""
 
     _name = "inference_with_views"
 

@@ -56,7 +56,7 @@ def on_demand(name: str) -> Callable[[Function], Function]:
 
 @ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 def _address_of(request: int, size: int) -> int:
-    """Machine code calls this. It cannot raise, so a failure or an interrupt gives the address 0."""
+    """Machine code calls this. It cannot raise, so a failure or an interrupt gives 0."""
     try:
         module, name, signature = pickle.loads(ctypes.string_at(request, size))
         kernel = getattr(sys.modules[module], name).kernel

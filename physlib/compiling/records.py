@@ -26,9 +26,11 @@ if TYPE_CHECKING:
 
     Records = TypeAliasType("Records", np.ndarray, type_params=(Kind,))
     Index = int
+    signed = int
 else:
     Records = np.typing.NDArray
     Index = np.uint32  # it cannot be negative, which spares a test at each use
+    signed = np.int64  # makes an ordinary whole number of one
 
 CACHE_LINE = 64  # bytes
 _PLAIN = {float: 0.0, int: 0, Index: Index(0)}

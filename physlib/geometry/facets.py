@@ -15,7 +15,10 @@ DEPTH = 0.05  # of the apex, as a fraction of its distance from the facet's near
 
 # The pyramid's vertices are the facet's, and then the apex. Seen from outside, these go round
 # each face as the terrain's own facets do.
-FACES = {2: [(0, 1), (1, 2), (2, 0)], 3: [(0, 1, 2), (1, 0, 3), (2, 1, 3), (0, 2, 3)]}
+FACES: dict[int, Any] = {
+    2: [(0, 1), (1, 2), (2, 0)],
+    3: [(0, 1, 2), (1, 0, 3), (2, 1, 3), (0, 2, 3)],
+}
 # Each edge's start and end, the face that goes along it, and the face that goes back.
 EDGES = [(0, 1, 0, 1), (1, 2, 0, 2), (2, 0, 0, 3), (0, 3, 1, 3), (1, 3, 2, 1), (2, 3, 3, 2)]
 
@@ -77,7 +80,7 @@ def _pyramids(terrain: Terrain) -> np.ndarray:
 
 
 def _neighbours(terrain: Terrain) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The points round all the facets, the corners that each is joined to, and each facet's count."""
+    """The points round the facets, the corners that each is joined to, and each facet's count."""
     facets = terrain.facets
     total = len(terrain.vertices)
     following = np.roll(facets, -1, axis=1)

@@ -76,7 +76,7 @@ def part_tables(part: Placed, centroid: np.ndarray) -> ShapeTables:
     turn = matrices(part.rotation).T
     offset = part.centroid - centroid
     for table in tables[1:]:
-        for name in table.dtype.names:
+        for name in table.dtype.names or ():
             if table[name].ndim == 2:  # a vector
                 table[name] = table[name] @ turn + offset * (name in ("point", "start"))
     tables.faces["offset"] += tables.faces["normal"] @ offset

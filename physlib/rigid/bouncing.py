@@ -1,8 +1,8 @@
 """Which pairs are about to bounce, and what else takes part? ``restitution.py`` solves each bounce.
 
-A pair bounces if it meets fast enough to hop: a resting body must not. The rest of a bounce is found
-by a breadth-first search, from each of its bodies to the *links* that act on it, which are joints and
-contacts. Each point or joint's row that takes part is copied as a row of the Jacobian.
+A pair bounces if it meets fast enough to hop: a resting body must not. The rest of a bounce is
+found by a breadth-first search, from each of its bodies to the *links* that act on it, which are
+joints and contacts. Each point or joint's row that takes part is copied as a row of the Jacobian.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from physlib.compiling import helper
-from physlib.compiling.records import Records
+from physlib.compiling.records import Records, signed
 from physlib.rigid.contacts import Contacts
 from physlib.rigid.jacobians import inverse_mass_of, set_jacobian
 from physlib.rigid.layout import BounceBody, BounceRow, Workspace, bodies_of, joints_of
@@ -58,7 +58,7 @@ def list_waiting(state: State, work: Workspace, contacts: Contacts, h: float) ->
     for place, c in enumerate(contacts.numbers):
         if (
             not is_repeated(contacts.numbers, place)
-            and time_of_bounce(state, np.int64(c), h) < math.inf
+            and time_of_bounce(state, signed(c), h) < math.inf
         ):
             waiting[count] = c
             count += 1
@@ -126,9 +126,7 @@ def link_bodies(state: State, work: Workspace, batch: Batch, contacts: Contacts)
         work.bouncing.first_end[i] = NO_END
     for place, c in enumerate(contacts.numbers):
         if not is_repeated(contacts.numbers, place):
-            add_link(
-                work, np.int64(c), np.int64(state.contacts[c].a), np.int64(state.contacts[c].b)
-            )
+            add_link(work, signed(c), signed(state.contacts[c].a), signed(state.contacts[c].b))
     for j in joints_of(work, batch):
         add_link(work, len(state.contacts) + j, state.joints[j].a, state.joints[j].b)
 

@@ -10,11 +10,9 @@ seldom changes.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from physlib.compiling import helper, lean_kernel
 from physlib.compiling.on_demand import on_demand
-from physlib.compiling.records import Records
+from physlib.compiling.records import Records, signed
 from physlib.geometry import bvh
 from physlib.geometry.manifold_points import max_manifold_points
 from physlib.motion import BLOWN_UP
@@ -127,7 +125,7 @@ def search(state: State, room: Records[Contact]) -> int:
     for body in state.bodies:
         if body.kind == STATIC and body.leeway >= 0:  # the usual case, and a terrain has many parts
             continue
-        for number in range(np.int64(body.first_part), body.last_part):
+        for number in range(signed(body.first_part), body.last_part):
             if state.parts[number].has_moved:
                 count = add_pairs(state, state.moving_tree, number, room, count)
                 if body.kind == DYNAMIC:

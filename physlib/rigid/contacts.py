@@ -292,7 +292,8 @@ def store_contact_forces(
 
     A point's *load* is force / (effective mass × min_extent). Over ω², that is how far it sags, as
     a fraction of min_extent. ``substeps.py`` chooses the substeps from it. It is multiplied by
-    ``steps``, the fraction of a step that was taken, so that one blow is not taken for a steady load.
+    ``steps``, the fraction of a step that was taken, so that one blow is not taken for a steady
+    load.
     """
     points_each = max_manifold_points(len(state.gravity))
     # Repeated in full in the next step, a blow would throw the bodies apart.

@@ -86,11 +86,12 @@ class Engine:
         )
         self.state = Pinned(state)
         self._must_search = True
+        self._constraints: int = 0  # that the workspace has room for
         self._scratches: dict[int, Pinned[Scratch]] = {}  # by a thread's first contact
         self._make_room()
 
     def kernel(self, kernel: Any, *examples: Any) -> Callable[..., Any]:
-        """A kernel that takes the state, and then arguments like these. It is compiled if need be."""
+        """A kernel that takes the state, and then arguments like these."""
         key = kernel, self.dimensions
         if key not in _entry_points:
             _entry_points[key] = entry_point(kernel, self.state, *examples)
@@ -126,7 +127,7 @@ class Engine:
         self.storage.statics_have_moved = False
         self._must_search = True
 
-    def update_pairs(self, dt: float) -> bool:
+    def broad_phase(self, dt: float) -> bool:
         """Returns False if a body has blown up."""
         count = self._update_pairs(self.state.handle, self._room.handle, dt, self._must_search)
         contacts = self.storage.contacts
@@ -137,13 +138,13 @@ class Engine:
                 self._must_search = True
                 self.storage.reserve_contacts(count)
                 self._make_room()
-                return self.update_pairs(dt)
+                return self.broad_phase(dt)
             contacts.count = count
             self.state.replace("contacts", contacts.records)
         self._must_search = False
         return True
 
-    def collide(self, dt: float, is_new_step: bool) -> float:
+    def narrow_phase(self, dt: float, is_new_step: bool) -> float:
         """Returns the longest step that is safe (s)."""
         count = self.storage.contacts.count
         piece = PAIRS_FOR_A_THREAD[self.dimensions]
@@ -157,7 +158,7 @@ class Engine:
 
         return min(in_parallel(collide_range, count, piece))
 
-    def solve(self, span: float, dt: float) -> None:
+    def solve_and_move(self, span: float, dt: float) -> None:
         needed = self._plan(self.state.handle, self._work.handle, span, dt)
         if needed > self._constraints:
             self._constraints = 2 * needed

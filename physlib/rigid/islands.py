@@ -29,7 +29,7 @@ from physlib.rigid.state import (
     State,
     is_scenery,
 )
-from physlib.rigid.substeps import frequency_for, link_length
+from physlib.rigid.substeps import link_length, substeps_for_strain
 from physlib.union_find import root_of
 from physlib.vectors import AnyVector, direction, length
 
@@ -92,7 +92,7 @@ def clear(island: Island) -> None:
     island.approach_rate = island.depth = island.loads = island.squared_loads = 0.0
     island.path_loads = island.thrust_loads = island.most_carried = island.ground_carried = 0.0
     island.joint_load = island.own_joint_load = island.top_swing = 0.0
-    island.joint_frequency = island.spring_frequency = 0.0
+    island.joint_substeps = island.spring_frequency = 0.0
 
 
 @helper
@@ -159,7 +159,7 @@ def add_joints(state: State, work: Workspace, steps: float) -> None:
         island.joints += 1
         island.has_motor |= joint.motor_speed != 0
         island.joint_load = max(island.joint_load, joint.load)
-        island.joint_frequency = max(island.joint_frequency, frequency_for(joint, steps))
+        island.joint_substeps = max(island.joint_substeps, substeps_for_strain(joint, steps))
         if min(a.kind, b.kind) != DYNAMIC:
             add_ground(island, a if a.kind != DYNAMIC else b)
             island.is_hung = True

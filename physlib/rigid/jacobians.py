@@ -93,16 +93,16 @@ def update_distance_row(state: State, joint: JointState, anchors: Anchors) -> No
     arm_a, arm_b, offset, velocity, centripetal = anchors
     distance = length(offset)
     direction = offset / distance if distance > 0 else offset.up()
-    # Moving sideways at the speed u also parts the anchors, with the acceleration u²/length.
+    # Moving sideways at the speed u also parts the anchors, with the acceleration u²/distance.
     sideways_squared = velocity.dot(velocity) - direction.dot(velocity) ** 2
-    parting = direction.dot(centripetal) + sideways_squared / joint.length
+    parting = direction.dot(centripetal) + sideways_squared / (distance + 1e-100)
 
     sign = -1.0 if joint.kind == ROPE else 1.0  # a rope's C is its slack
     linear = direction * sign
     row = state.rows[joint.first_row]
     set_jacobian(state, row, linear, arm_a.moment(linear), arm_b.moment(linear))
     row.error = sign * (distance - joint.length)
-    row.centripetal = 0.0 if joint.kind == SPRING else sign * parting
+    row.centripetal = sign * parting
 
 
 @helper
@@ -182,7 +182,7 @@ def update_slider_rows(state: State, joint: JointState, anchors: Anchors) -> Non
 def update_limits_and_motor(
     state: State, joint: JointState, linear: AnyVector, angular_a: Spin, angular_b: Spin
 ) -> None:
-    """A joint's last three rows, from the Jacobian of its coordinate. The upper limit's is minus it."""
+    """A joint's last three rows, from the Jacobian of its coordinate."""
     lower = state.rows[joint.last_row - 3]
     upper = state.rows[joint.last_row - 2]
     motor = state.rows[joint.last_row - 1]

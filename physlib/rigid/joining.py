@@ -1,4 +1,4 @@
-"""A world's ways to join two bodies. Each checks what it is given, and returns the new ``Joint``."""
+"""A world's ways to join two bodies. Each checks what it is given, and returns a ``Joint``."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from physlib.rigid.state import BALL, DISTANCE, DYNAMIC, HINGE, ROPE, SLIDER, SP
 
 
 class Joining:
-    """The part of ``World`` that makes joints. Anchors and axes are those of the world, as it is now."""
+    """``World``'s methods for joints. Anchors and axes are in the world, as it is now."""
 
     def distance(
         self,
@@ -54,7 +54,8 @@ class Joining:
     ) -> Joint:
         """As ``distance``, but by Hooke's law: F = −stiffness × stretch − damping × its rate.
 
-        Those are in N/m and N·s/m, and it is stable at any value. With no ``length``, it is at rest.
+        Those are in N/m and N·s/m, and it is stable at any value. With no ``length``, it is at
+        rest.
         """
         joint = self._new_distance_joint(SPRING, a, b, anchor_a, anchor_b, collide, length)
         joint.stiffness = stiffness

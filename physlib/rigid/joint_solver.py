@@ -23,7 +23,13 @@ import numpy as np
 
 from physlib.compiling import helper
 from physlib.compiling.on_demand import on_demand
-from physlib.rigid.constraints import JOINT_DAMPING_RATIO, RIGID, softness_of, warm_start_force
+from physlib.rigid.constraints import (
+    JOINT_DAMPING_RATIO,
+    JOINT_FREQUENCY,
+    RIGID,
+    softness_of,
+    warm_start_force,
+)
 from physlib.rigid.jacobians import apply_row_impulse, inverse_mass_of, row_velocity, update_rows
 from physlib.rigid.layout import Workspace, island_of, joints_of, list_equalities
 from physlib.rigid.state import (
@@ -44,13 +50,14 @@ FOLLOWED = 0.25  # rad a substep: a spring that vibrates faster cannot be follow
 
 
 @on_demand("the joint solver")
-def prepare_joints(state: State, work: Workspace, batch: Batch, h: float) -> None:
+def prepare_joints(state: State, work: Workspace, batch: Batch, h: float, dt: float) -> None:
     """Start from the last step's forces."""
     batch.equalities = list_equalities(state, work, batch)
     update_joints(state, work, batch)
     for j in joints_of(work, batch):
         joint = state.joints[j]
-        joint.frequency = work.islands[island_of(state, joint.a, joint.b)].joint_frequency
+        joint.substeps = work.islands[island_of(state, joint.a, joint.b)].joint_substeps
+        joint.frequency = JOINT_FREQUENCY * joint.substeps / dt
         softness = softness_of(joint.frequency, JOINT_DAMPING_RATIO, h)
         for row in rows_of(state, joint):
             row.softness = softness
@@ -105,7 +112,7 @@ def solve_joints(state: State, work: Workspace, batch: Batch, h: float, relaxing
 def store_joint_forces(
     state: State, work: Workspace, batch: Batch, h: float, usual_h: float
 ) -> None:
-    """Keep each row's impulse as a force, to warm start from. Measure each joint's load and strain."""
+    """Keep each row's impulse as a force, to warm start from. Measure loads and strains."""
     for j in joints_of(work, batch):
         joint = state.joints[j]
         joint.load = joint.strain = 0.0
@@ -157,7 +164,7 @@ def coupling(state: State, row: JacobianRow, other: JacobianRow) -> float:
 
 @helper
 def motor_impulse(state: State, joint: JointState, row: JacobianRow, h: float) -> float:
-    """What a motor needs to reach its speed, within its strength. It stops at the joint's limits."""
+    """What a motor needs to reach its speed, within its strength. It stops at the limits."""
     fastest = max(joint.upper_limit - joint.coordinate, 0.0) / h
     slowest = min(joint.lower_limit - joint.coordinate, 0.0) / h
     speed = min(max(joint.motor_speed, slowest), fastest)
@@ -191,7 +198,7 @@ def spring_impulse(state: State, joint: JointState, row: JacobianRow, h: float) 
     stiffness = min(joint.stiffness, joint.frequency**2 / K)
     radians = math.sqrt(stiffness * K) * h  # ωh
     damping = joint.damping + stiffness * h * 3 * max(radians - FOLLOWED, 0.0)
-    velocity_without = row_velocity(state, row) - K * row.impulse
+    velocity_without = row_velocity(state, row) + arc_bias(row, h, False) - K * row.impulse
     return -h * (stiffness * row.error + damping * velocity_without) / (1 + h * damping * K)
 
 

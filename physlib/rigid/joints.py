@@ -54,7 +54,7 @@ def row_kinds(kind: int, dimensions: int) -> list[int]:
 
 
 class Joint(Strict):
-    """Made by a world's ``distance``, ``rope``, ``spring``, ``ball``, ``hinge``, ``slider`` or ``weld``."""
+    """Made by a world's ``hinge``, ``spring`` and the like. ``kind`` is that method's name."""
 
     a: Body
     b: Body
@@ -147,7 +147,7 @@ class Joint(Strict):
 
     @property
     def length(self) -> float:
-        """That of a distance joint or a rope, or a spring's at rest (m). Assign it to work a winch."""
+        """That of a distance joint or a rope, or a spring's at rest (m). Assign it to winch."""
         return self._only("length", "distance", "rope", "spring").length
 
     @length.setter

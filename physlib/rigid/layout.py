@@ -5,8 +5,8 @@ There is no physics here. The solver allocates nothing, so each list that it nee
 
 The contacts are solved in *bundles* of ``WIDTH``, one in each SIMD lane. Two in one bundle must not
 act on the same dynamic body, or one's impulse would overwrite the other's. So the contacts are
-*coloured*, as countries on a map are: each gets the first colour that neither of its bodies has yet.
-They are then sorted by colour, and each colour is cut into bundles.
+*coloured*, as countries on a map are: each gets the first colour that neither of its bodies has
+yet. They are then sorted by colour, and each colour is cut into bundles.
 
 Source: Catto, "SIMD Matters" (2024).
 """
@@ -17,7 +17,7 @@ import numpy as np
 
 from physlib.compiling import helper
 from physlib.compiling.lanes import WIDTH
-from physlib.compiling.records import Index, Record, Records
+from physlib.compiling.records import Index, Record, Records, signed
 from physlib.geometry.manifold_points import max_manifold_points
 from physlib.rigid.contacts import Contacts
 from physlib.rigid.state import (
@@ -155,7 +155,7 @@ def island_of(state: State, a: int, b: int) -> int:
 def colour_and_list(work: Workspace, contact: Contact, c: int) -> None:
     """A contact keeps its colour if it can, since a changing order would keep a pile trembling."""
     taken = work.colours[contact.a] | work.colours[contact.b]
-    colour = np.int64(contact.colour)
+    colour = signed(contact.colour)
     if taken >> colour & 1 or colour == OVERFLOW:
         colour = 0
         while taken >> colour & 1 and colour < OVERFLOW:

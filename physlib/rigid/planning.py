@@ -5,7 +5,6 @@ they have no dynamic body in common, but it keeps all the SIMD lanes busy.
 """
 
 from physlib.compiling import announced, helper, lean_kernel
-from physlib.rigid.constraints import JOINT_FREQUENCY
 from physlib.rigid.integration import wake
 from physlib.rigid.islands import find_islands
 from physlib.rigid.layout import NO_BATCH, Workspace, bundle_contacts, list_members
@@ -18,7 +17,7 @@ SLOW_TURN = 0.001  # rad in a step: on something that turns less, friction creep
 @announced("the rigid-body solver")
 @lean_kernel
 def plan(state: State, work: Workspace, span: float, dt: float) -> int:
-    """Make the batches for ``span`` of a step ``dt``. Returns how many constraints they need room for."""
+    """Make the batches for ``span`` of a step ``dt``. Returns the room that they need."""
     find_islands(state, work, span / dt)
     work.totals[0].batches = 0
     for i, body in enumerate(state.bodies):
@@ -42,7 +41,7 @@ def batch_for(state: State, work: Workspace, island: Island, span: float, dt: fl
     settings = state.settings
     substeps = settings.substeps or substeps_for(island, dt, span / dt)
     if settings.substeps:
-        island.joint_frequency = JOINT_FREQUENCY * substeps / dt
+        island.joint_substeps = substeps
     has_impact = is_hit(island, dt / substeps)
     iterations = settings.iterations or iterations_for(island.points, has_impact)
     has_restitution = settings.restitution and island.has_restitution > 0

@@ -1,4 +1,4 @@
-"""Questions about a whole world: what does a ray hit, what is at a point, and what is near a box?
+"""Questions about a whole world: what does a ray hit, and what is at a point?
 
 Static parts are found through their tree. Bodies that move are tried one by one, each by a quick
 test of the ball round it, since their tree is right only while a step is being taken.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from physlib.compiling import helper, kernel, lean_kernel
-from physlib.compiling.records import Record, Records
+from physlib.compiling.records import Record, Records, signed
 from physlib.geometry import bvh
 from physlib.geometry.surfaces import nearest_surface
 from physlib.rigid.body import Body
@@ -105,21 +105,21 @@ def cast_at_part(state: State, ray: Ray, part: Part) -> None:
 
 
 @kernel
-def parts_in_box(state: State, low: AnyVector, high: AnyVector) -> np.ndarray:
-    """The numbers of the parts whose AABBs overlap a box."""
+def parts_at(state: State, point: AnyVector) -> np.ndarray:
+    """The numbers of the parts whose AABBs hold a point."""
     found = [0][:0]
     tree = state.static_tree
-    leaf = bvh.next_overlapping(tree, 0, low, high)
+    leaf = bvh.next_overlapping(tree, 0, point, point)
     while leaf < len(tree.nodes):
-        found.append(np.int64(bvh.box_at(tree, leaf)))
-        leaf = bvh.next_overlapping(tree, leaf + 1, low, high)
+        found.append(signed(bvh.box_at(tree, leaf)))
+        leaf = bvh.next_overlapping(tree, leaf + 1, point, point)
     for body in state.bodies:
-        reach = low.filled_with(body.bounding_radius)
+        reach = point.filled_with(body.bounding_radius)
         if body.kind > STATIC and bvh.overlap(
-            body.position - reach, body.position + reach, low, high
+            body.position - reach, body.position + reach, point, point
         ):
-            for number in range(np.int64(body.first_part), np.int64(body.last_part)):
-                if bvh.overlap(*aabb_of(state, body, state.parts[number]), low, high):
+            for number in range(signed(body.first_part), signed(body.last_part)):
+                if bvh.overlap(*aabb_of(state, body, state.parts[number]), point, point):
                     found.append(number)
     return np.array(found)
 

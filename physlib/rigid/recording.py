@@ -84,10 +84,8 @@ class Recording(recording.Recording):
         turning = np.nansum((self.angular_momentum * self.spin).reshape(len(self.time), -1), axis=1)
         return super().kinetic_energy + turning / 2
 
-    @property
-    def energy(self) -> np.ndarray:
-        """Kinetic, gravitational and elastic, in each frame (J)."""
-        return super().energy + self.elastic_energy
+    def _stored_energy(self) -> np.ndarray:
+        return self.elastic_energy
 
     def _centers(self) -> np.ndarray:
         return self.center

@@ -1,9 +1,9 @@
 """Restitution: each bounce is an event, at its own moment within the substep.
 
 A bounce follows Poisson's rule. *Compression* finds the impulses that would just stop the points
-that hit. *Expansion* adds e times as much again, where e is the coefficient of restitution. Friction
-is then solved, within μ times the whole impulse. Last, the bodies' positions are corrected for the
-part of the substep that passed before the hit, so that an elastic ball keeps its energy.
+that hit. *Expansion* adds e times as much again, where e is the coefficient of restitution.
+Friction is then solved, within μ times the whole impulse. Last, the bodies' positions are corrected
+for the part of the substep that passed before the hit, so that an elastic ball keeps its energy.
 
 The bodies may be held: by joints, or by contacts with no restitution, as a crate is by the floor.
 Those take part as rows that only hold, and do not expand. So a ball bounces off a door.

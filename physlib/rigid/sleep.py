@@ -2,7 +2,8 @@
 
 A slow body may be coming to rest, or it may be just setting off. So an island is *watched* for a
 quarter of a second at a time, to see how far its bodies *drift*, as a fraction of their size. It
-sleeps only if that is little, and less than in the watch before. So a slow glide goes on, and a tremble that goes nowhere keeps nothing awake.
+sleeps only if that is little, and less than in the watch before. So a slow glide goes on, and a
+tremble that goes nowhere keeps nothing awake.
 """
 
 import math

@@ -94,7 +94,7 @@ def solve_batch(state: State, work: Workspace, batch: Batch, span: float, dt: fl
     contacts = contacts_of(work, batch)
     prepare_contacts(state, contacts, h, batch.substeps)
     if has_joints:
-        prepare_joints(state, work, batch, h)
+        prepare_joints(state, work, batch, h, dt)
     for substep in range(number):
         take_substep(state, work, batch, contacts, substep, h, usual_h)
     store_contact_forces(state, contacts, batch.has_impact > 0, h, usual_h, span / dt)
@@ -119,7 +119,7 @@ def take_substep(
     softness = softness_of(CONTACT_FREQUENCY / usual_h, CONTACT_DAMPING_RATIO, h)
     if batch.has_restitution:
         apply_restitution(state, work, batch, contacts, h)
-    by_bodies = batch.is_plain and substep > 0
+    by_bodies = batch.is_plain > 0 and substep > 0
     integrate_velocities(state, work, batch, h, by_bodies)
 
     if has_joints:

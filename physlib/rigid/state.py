@@ -5,8 +5,8 @@ from a body's centre of mass to a point. A *gap*, which Box2D calls a separation
 between two surfaces along their normal, and is negative where they overlap.
 
 A body has one or more convex *parts*. Each is a *core*, such as a ball's centre or a capsule's
-segment, grown by a ``radius``. ``min_extent`` is half a part's thickness, and every tolerance in the
-engine is a fraction of it. ``max_extent`` is the distance from the centre of mass to the core's
+segment, grown by a ``radius``. ``min_extent`` is half a part's thickness, and every tolerance in
+the engine is a fraction of it. ``max_extent`` is the distance from the centre of mass to the core's
 farthest vertex. A *proxy* is a core with a position and a rotation. In the code, ``r.moment(n)`` is
 the cross product r × n.
 """
@@ -189,6 +189,7 @@ class JointState(Record):
     upper_limit: float
     motor_speed: float  # rad/s or m/s
     motor_strength: float  # the most that the motor can exert (N·m or N)
+    substeps: float  # the count that its stiffness is made for
     frequency: float  # ω of the springs that its rows are (rad/s)
     load: float  # as a contact's, but over the length of the link (1/s²)
     strain: float  # its error, over the most that is allowed
@@ -250,7 +251,7 @@ class Island(Record):
     linked_mass: float  # Σ the lighter mass over its joints (kg)
     joint_load: float  # the greatest of its joints'
     own_joint_load: float  # what that would be if each link carried only itself
-    joint_frequency: float  # what its joints are to have (rad/s)
+    joint_substeps: float  # the count that its joints' stiffness is to be made for
     spring_frequency: float  # that of its quickest spring (rad/s)
     size: float  # the largest ``bounding_radius`` (m)
     lowest: float  # the least height of any body that is not a ball (m)

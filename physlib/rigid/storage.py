@@ -217,7 +217,7 @@ class Storage:
 
     def _drop_contacts(self, is_dropped: np.ndarray) -> None:
         """The last ones fill the holes."""
-        count = len(is_dropped) - np.count_nonzero(is_dropped)
+        count = len(is_dropped) - int(is_dropped.sum())
         holes = np.flatnonzero(is_dropped[:count])
         fillers = count + np.flatnonzero(~is_dropped[count:])
         for records in self.contacts.room, self.points.records:

@@ -5,9 +5,9 @@ angular frequency ω sags by force / (mass ω²). Call force / (mass × size) it
 
     sag / size = load / ω²
 
-Since ω is in proportion to the number of substeps, n times the substeps sag n² times less. Each rule
-here is that formula, solved for the number that keeps a sag to a small fraction of a size. So none
-depends on the units, and a toy gets the effort that makes it behave as the real thing does.
+Since ω is in proportion to the number of substeps, n times the substeps sag n² times less. Each
+rule here is that formula, solved for the number that keeps a sag to a small fraction of a size. So
+none depends on the units, and a toy gets the effort that makes it behave as the real thing does.
 
 The loads are measured in each step. But a new island has none yet, so they are also foreseen from
 its masses and sizes.
@@ -55,9 +55,10 @@ MAX_IMPACT_ITERATIONS = 12
 def substeps_for(island: Island, dt: float, steps: float) -> int:
     """The count for a step of ``dt``, of which this fraction is about to be taken.
 
-    It also sets the island's ``joint_frequency`` and its ``substeps_needed``. That rises over a few
-    steps, so that a blow, which is soon over, stiffens nothing much. It falls slowly, and only while
-    it is well above the need, or a stack near a threshold would go from stiff to soft for ever.
+    It also sets the island's ``joint_substeps`` and its ``substeps_needed``. That rises over a few
+    steps, so that a blow, which is soon over, stiffens nothing much. It falls slowly, and only
+    while it is well above the need, or a stack near a threshold would go from stiff to soft for
+    ever.
     """
     most = min(max(BUDGET / island.bodies, AMPLE_SUBSTEPS), MAX_SUBSTEPS)
     for_masses = min(substeps_for_masses(island, dt), AMPLE_SUBSTEPS)
@@ -73,11 +74,8 @@ def substeps_for(island: Island, dt: float, steps: float) -> int:
     island.substeps_needed = max(needed, island.substeps_needed)
 
     # The joints do not stiffen with the count. Stiffening a stretched spring would pump energy in.
-    for_joints = min(
-        max(island.joint_frequency * dt / JOINT_FREQUENCY, rounded_up(for_masses)), most
-    )
-    island.joint_frequency = for_joints * JOINT_FREQUENCY / dt
-    return rounded_up(max(island.substeps_needed, for_joints - 1e-6))
+    island.joint_substeps = min(max(island.joint_substeps, rounded_up(for_masses)), most)
+    return rounded_up(max(island.substeps_needed, island.joint_substeps))
 
 
 @helper
@@ -85,7 +83,8 @@ def substeps_for_loads(island: Island, dt: float) -> float:
     """What the last step's loads call for.
 
     A pile's load is Σ load² / Σ load, a mean in which the heavily loaded contacts count most.
-    A link under a great pull quivers at √load, as a guitar's string does, and that must be followed.
+    A link under a great pull quivers at √load, as a guitar's string does, and that must be
+    followed.
     """
     pile_load = island.squared_loads / island.loads if island.loads > 0 else 0.0
     frequency = max(math.sqrt(pile_load / CONTACT_SAG), frequency_for_structure(island))
@@ -102,8 +101,8 @@ def frequency_for_structure(island: Island) -> float:
 
     So sum the loads, each weighted by the cube of the fraction of the island that it carries. In a
     wide pile that comes to nothing. A tower of n blocks buckles under its own weight once this sum
-    of sags is about 0.8/n (Greenhill, 1881). An arch's sags shorten its ring, and let its crown drop
-    by far more, so those that carry a sideways thrust are allowed very little.
+    of sags is about 0.8/n (Greenhill, 1881). An arch's sags shorten its ring, and let its crown
+    drop by far more, so those that carry a sideways thrust are allowed very little.
     """
     if not (island.is_grounded and island.most_carried > 0):
         return 0.0
@@ -161,11 +160,11 @@ def substeps_for_chain(island: Island, dt: float) -> float:
 
 
 @helper
-def frequency_for(joint: JointState, steps: float) -> float:
-    """A joint that is strained stiffens a little in each step, and one at ease softens (rad/s)."""
+def substeps_for_strain(joint: JointState, steps: float) -> float:
+    """A joint that is strained stiffens a little in each step, and one at ease softens."""
     if joint.strain > 1:
-        return joint.frequency * (1 + min(math.sqrt(joint.strain) - 1, GROWTH) * steps)
-    return joint.frequency * (1 - DECAY * steps if joint.strain < 0.25 else 1.0)
+        return joint.substeps * (1 + min(math.sqrt(joint.strain) - 1, GROWTH) * steps)
+    return joint.substeps * (1 - DECAY * steps if joint.strain < 0.25 else 1.0)
 
 
 @helper

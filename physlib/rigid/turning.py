@@ -21,7 +21,7 @@ def turn_arms(bodies: Records[BodyState], contacts: Contacts, time: float) -> No
         b = gather(bodies, manifold.b)
         a_rides = if_negative(a.max_extent - b.max_extent, 1.0, 0.0)
         b_rides = 1.0 - a_rides
-        # A point turns about the rider's centre only as far as both bodies turn. A ball's never does.
+        # A point goes round the rider's centre only as fast as both bodies turn. A ball's stays.
         a_is_slower = if_negative(a.spin.dot(a.spin) - b.spin.dot(b.spin), 1.0, 0.0)
         spin = a.spin * a_is_slower + b.spin * (1.0 - a_is_slower)
         spin *= if_negative(-a.max_extent * b.max_extent, 1.0, 0.0)

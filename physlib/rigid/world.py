@@ -1,9 +1,10 @@
-"""A world of rigid bodies and joints. ``World.step`` is the outline of the whole engine:
+"""A world of rigid bodies and joints. ``World.step``, with ``_advance``, outlines the engine:
 
     forces → broad phase → narrow phase → solve and move → respond
 
-Each of those has a short method just after it. The rest of the class is what a user does between
-steps: adding and removing bodies, and asking what touched. ``joining.py`` has its ways to make joints.
+``engine.py`` calls the kernel for each. The rest of the class is what a user does between
+steps: adding and removing bodies, and asking what touched. ``joining.py`` has its ways to make
+joints.
 """
 
 import math
@@ -56,7 +57,7 @@ def _dimensions_of(gravity: VectorLike, forces: Any) -> int:
 
 
 def _span_for(safe_time: float, time_left: float, interval: float) -> float:
-    """How far to step (s). It is never so short that the step would not end, and leaves no sliver."""
+    """How far to step (s). It is long enough for the step to end, and leaves no sliver."""
     if safe_time >= time_left:
         return time_left
     span = max(safe_time, interval / MAX_SPLITS)
@@ -142,20 +143,21 @@ class World(Joining, Simulation[Recording]):
             self._stepper(dt)
             self._last_dt = dt
         else:
-            self._step_alone(dt)
+            self._advance(dt)
         if self._responses:
             self._respond()
 
-    def _step_alone(self, dt: float, is_new_step: bool = True) -> None:
+    def _advance(self, dt: float, is_new_step: bool = True) -> None:
+        """Move the rigid bodies on by ``dt`` (s)."""
         engine = self._laid_out()
         for interval in self._apply_forces(engine, dt):  # all of dt, unless a force is very stiff
             time_left = interval
             while time_left > 0:  # once, unless something is too fast for a whole step
-                if not engine.update_pairs(time_left):  # the broad phase
+                if not engine.broad_phase(time_left):
                     raise BlewUp(f"the world blew up at {self.time:.3g} s: {TOO_STIFF}")
-                safe_time = engine.collide(time_left, is_new_step)  # the narrow phase
+                safe_time = engine.narrow_phase(time_left, is_new_step)  # from the times of impact
                 span = _span_for(safe_time, time_left, interval)
-                engine.solve(span, interval)  # and move
+                engine.solve_and_move(span, interval)
                 time_left -= span
                 is_new_step = False
 
@@ -431,19 +433,9 @@ class World(Joining, Simulation[Recording]):
         engine = self._laid_out()
         holds = engine.kernel(queries.holds_point, 0, point)
         parts = engine.state.value.parts
-        near = self._parts_in(point, point).tolist()
+        near = engine.kernel(queries.parts_at, point)(engine.state.handle, point).tolist()
         slots = {parts["body"][part] for part in near if holds(engine.state.handle, part, point)}
         return [body for body in self._bodies if body.slot in slots or self._is_under(body, point)]
-
-    def parts_near(self, low: VectorLike, high: VectorLike) -> tuple[np.ndarray, np.ndarray]:
-        """The convex parts whose AABBs overlap a box: their bodies' slots, and rows in ``tables``."""
-        numbers = self._parts_in(self._point("low", low), self._point("high", high))
-        parts = self._storage.parts.room
-        return parts["body"][numbers].astype(int), parts["shape"][numbers].astype(int)
-
-    def _parts_in(self, low: AnyVector, high: AnyVector) -> np.ndarray:
-        engine = self._laid_out()
-        return engine.kernel(queries.parts_in_box, low, high)(engine.state.handle, low, high)
 
     def _is_under(self, body: Body, point: AnyVector) -> bool:
         """A point is in a terrain's solid if a ray up or down from it meets a facet from behind."""

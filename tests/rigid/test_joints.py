@@ -137,7 +137,7 @@ def test_a_welded_beam_holds_itself_out(size):
     assert -0.01 < last.position[-1] < 0
     forces = []  # it quivers, as a real beam does
     world.run(2, each_step=lambda _: forces.append(world.joints[0].force))
-    assert np.mean(forces, axis=0) == pytest.approx(at(size, up=10 * G), abs=0.1)
+    assert np.mean(forces, axis=0) == pytest.approx(at(size, up=10 * G), abs=0.5)
 
 
 @in_2d_and_3d

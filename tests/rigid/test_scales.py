@@ -1,6 +1,7 @@
 """One scene at 2 cm, 1 m and 50 m tells one story, when time goes as √size and speed does too.
 
-Every step is 1/60 s, so the smallest scene gets 50 times fewer steps for its story than the largest.
+Every step is 1/60 s, so the smallest scene gets 50 times fewer steps for its story than the
+largest.
 """
 
 import math

@@ -6,8 +6,6 @@ from physlib.rigid import Recording
 from physlib.rigid.recording import Link
 from physlib.view.panel import Panel
 
-TURNS = 6  # of a spring
-
 
 def draw(panel: Panel, run: Recording) -> None:
     """A rod or a rope is a line. A pin is a dot, joined to the other half if they come apart.
@@ -25,7 +23,7 @@ def draw(panel: Panel, run: Recording) -> None:
         _dots(panel, _ends(run, links)[:, :, 1:], run)
     if links := _links(run, "spring"):
         ends = _ends(run, links)
-        panel.polyline(coils(ends), run.time, color="ink", width=1.4)
+        panel.spring(ends[:, :, 0], ends[:, :, 1], run.time, turns=6, color="ink")
         _dots(panel, ends, run)
     if links := _links(run, "weld"):
         crosses = [_cross(run, link) for link in links]
@@ -43,22 +41,6 @@ def _ends(run: Recording, links: list[Link]) -> np.ndarray:
 
 def _dots(panel: Panel, ends: np.ndarray, run: Recording) -> None:
     panel.discs(ends, run.time, color="ink", size=2.6 if ends.shape[1] < 30 else 1.4)
-
-
-def coils(ends: np.ndarray) -> np.ndarray:
-    """Zigzags between some ends (frames, springs, 2, dimensions). Each keeps its width."""
-    start = ends[:, :, :1]
-    along = ends[:, :, 1:] - start
-    lengths = np.linalg.norm(along, axis=-1, keepdims=True)
-    if ends.shape[-1] == 2:
-        across = along[..., ::-1] * (-1, 1)
-    else:  # it lies nearly square to the usual camera
-        across = np.cross(along, (0.45, -0.85, 0.3))
-    across = across / (np.linalg.norm(across, axis=-1, keepdims=True) + 1e-300)
-    half_width = 0.1 * np.nanmedian(lengths, axis=0)
-    shares = np.array([0, 0.12, *np.linspace(0.15, 0.85, 2 * TURNS), 0.88, 1])[:, None]
-    sides = np.array([0, 0, *[1, -1] * TURNS, 0, 0])[:, None]
-    return start + shares * along + sides * half_width * across
 
 
 def _size(run: Recording, link: Link) -> float:
