@@ -52,6 +52,8 @@ def _run_marp(command: list[str], folder: Path) -> None:
 def _lab_bundles(lesson: Path, wanted: list[str]) -> dict[str, str]:
     """Run a lesson, and precompute those of its labs that the deck shows."""
     code = (
+        "from physlib.view import Live\n"
+        "labs |= {live.name: live for live in Live.running}\n"
         f"names = set({wanted!r}) & set(labs)\n"
         "bundles = {name: labs[name].precomputed().first_row().bundle() for name in names}\n"
         "display({'application/json': bundles}, raw=True)"

@@ -16,6 +16,7 @@ notice.watch_cells()  # first, so that it also covers the imports below
 from physlib.view.controls import Choice, Handle, Slider, Stops, Toggle  # noqa: E402
 from physlib.view.labs import Lab, lab  # noqa: E402
 from physlib.view.listing import source  # noqa: E402
+from physlib.view.live import Live, User, live  # noqa: E402
 from physlib.view.match import Match  # noqa: E402
 from physlib.view.results import scene_of, show  # noqa: E402
 from physlib.view.scene import Scene  # noqa: E402
@@ -26,13 +27,16 @@ __all__ = [
     "Choice",
     "Handle",
     "Lab",
+    "Live",
     "Match",
     "Scene",
     "Slider",
     "Stops",
     "Toggle",
+    "User",
     "color",
     "lab",
+    "live",
     "scene_of",
     "show",
     "source",

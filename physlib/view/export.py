@@ -10,6 +10,7 @@ from PIL import ImageOps
 
 from physlib import checks
 from physlib.view import poster
+from physlib.view.flipbook import Flipbook, still_of
 from physlib.view.layout import lay_out
 from physlib.view.playable import Playable
 from physlib.view.player import POSTER_SCALE, STYLESHEET, script
@@ -41,11 +42,15 @@ def player_tags(entry: str) -> str:
     return f'<style>{STYLESHEET}</style>\n<script type="module">{script(entry)}</script>'
 
 
+def _cover_of(scene: Playable) -> Playable:
+    return still_of(scene, scene.poster_time)[0]
+
+
 def _save_page(scenes: Precomputed, path: Path) -> None:
     first = scenes.start().scenes[0]
     page = _PAGE.format(
         title=html.escape(first.description),
-        poster=base64.b64encode(poster.png(first)).decode(),
+        poster=base64.b64encode(poster.png(_cover_of(first))).decode(),
         bundle=scenes.bundle(),
         player=player_tags("page.js"),
     )
@@ -59,9 +64,9 @@ def _save_gif(scene: Playable, path: Path) -> None:
             f"the scene plays for {seconds:g} s, but a GIF may last {GIF_SECONDS} s at most: "
             "raise scene.speed, or save it as .html"
         )
-    layout = lay_out(scene)
+    layout = None if isinstance(scene, Flipbook) else lay_out(scene)
     times = np.linspace(scene.start, scene.end, round(seconds * GIF_RATE) + 1)
-    frames = [poster.picture(scene, now, layout).quantize(method=2) for now in times]
+    frames = [poster.picture(*still_of(scene, now), layout).quantize(method=2) for now in times]
     # A readout that grows can wrap onto one more line, and a GIF has one size.
     size = max(frame.size for frame in frames)
     frames = [
@@ -83,5 +88,5 @@ def save(path: Path, scene: Callable[[], Playable], settings: Callable[[], Preco
     elif kind == ".gif":
         _save_gif(scene(), path)
     else:
-        path.write_bytes(poster.png(scene(), POSTER_SCALE))
+        path.write_bytes(poster.png(_cover_of(scene()), POSTER_SCALE))
     return path

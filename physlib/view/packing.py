@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from physlib.view.flipbook import Flipbook
 from physlib.view.layout import MARGINS, WIDTH, handles_of, lay_out
 from physlib.view.playable import Playable
 from physlib.view.style import PALETTE
@@ -18,12 +19,12 @@ class Packer:
 
     def __init__(self, coarse: bool = False) -> None:
         self.coarse = coarse
-        self._offsets: dict[bytes, int] = {}
+        self.offsets: dict[bytes, int] = {}  # where each array lies in ``data``
         self._size = 0
 
     @property
     def data(self) -> bytes:
-        return b"".join(self._offsets)
+        return b"".join(self.offsets)
 
     def array(self, values: np.ndarray | None, size: int = 4) -> dict[str, Any] | None:
         """Where the array lies in ``data``, as floats of ``size`` bytes or 16-bit integers."""
@@ -32,10 +33,10 @@ class Packer:
         size = 2 if values.dtype == np.uint16 else size
         block = values.astype("<u2" if size == 2 else f"<f{size}", copy=False).tobytes()
         block += bytes(-len(block) % 8)  # a Float64Array must start on a multiple of 8
-        if block not in self._offsets:
-            self._offsets[block] = self._size
+        if block not in self.offsets:
+            self.offsets[block] = self._size
             self._size += len(block)
-        return {"offset": self._offsets[block], "shape": values.shape, "bytes": size}
+        return {"offset": self.offsets[block], "shape": values.shape, "bytes": size}
 
     def _rounded(self, points: np.ndarray) -> np.ndarray:
         return (
@@ -44,6 +45,8 @@ class Packer:
 
     def scene(self, scene: Playable) -> dict[str, Any]:
         """The description that ``drawing.js`` reads."""
+        if isinstance(scene, Flipbook):
+            return self._flipbook(scene)
         layout = lay_out(scene)
         panels = [
             placed.frame
@@ -84,6 +87,16 @@ class Packer:
             "panels": panels,
             "readouts": readouts,
         }
+
+    def _flipbook(self, book: Flipbook) -> dict[str, Any]:
+        """Its cover, with the times of the whole, and with what differs on each page."""
+        times = {"start": 0, "duration": book.end, "end": book.end, "lastFrame": book.end}
+        pages = [
+            {name: page[name] for name in ("panels", "readouts", "legend", "posterTime")}
+            for page in map(self.scene, book.pages)
+        ]
+        whole = {"posterTime": book.poster_time, "pages": pages, "pageTimes": book.times.tolist()}
+        return self.scene(book.cover) | times | whole
 
 
 def to_json(description: Any) -> str:

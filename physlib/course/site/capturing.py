@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from physlib import view
 from physlib.billiards import players
 from physlib.course.files import write_whole
+from physlib.view.live.widget import LiveOutput
 from physlib.view.precomputed import Precomputed
 
 
@@ -54,6 +55,6 @@ def capture(folder: Path) -> None:
         return data, about
 
     formatter = get_ipython().display_formatter.mimebundle_formatter
-    for kind in view.Lab, view.Scene, view.Match:
+    for kind in view.Lab, view.Scene, view.Match, LiveOutput:
         formatter.for_type(kind, played)
     formatter.for_type(Figure, lambda figure: ({}, {"physlib_alt": _described(figure)}))

@@ -227,9 +227,10 @@ class Player {
   /** Go to the nearest time, forwards or backwards, at which anything has a frame. */
   step(direction) {
     const marks = this.scene.panels.flatMap((panel) => panel.marks);
-    const times = marks.flatMap(({ time }) => {
+    const clocks = this.scene.pages ? [this.scene.pageTimes] : marks.map(({ time }) => time);
+    const times = clocks.flatMap((time) => {
       const frame = frameAt(time, this.now);
-      return time ? [...time.subarray(Math.max(0, frame - 1), frame + 2)] : [];
+      return time ? [...time.slice(Math.max(0, frame - 1), frame + 2)] : [];
     });
     const ahead = times.filter((time) => (time - this.now) * direction > 1e-6 * this.now);
     this.seek(direction > 0 ? Math.min(...ahead) : Math.max(...ahead));
@@ -316,7 +317,11 @@ class Player {
     }
     this.boxes = innerBoxes(this.scene, width, height, this.font, this.orbit);
     this.handles.show(this.scene.dragging, this.boxes);
-    drawStill(this.penFor(this.still), this.scene, this.boxes, !this.waiting);
+    drawStill(this.penFor(this.still), this.scene, this.boxes, this.showsPathsAhead);
+  }
+
+  get showsPathsAhead() {
+    return !this.waiting && !this.scene.pages;
   }
 
   penFor(canvas) {
@@ -331,10 +336,21 @@ class Player {
     this.scrubber.value = duration ? (1000 * (this.now - start)) / duration : 0;
   }
 
+  /** A flipbook has a whole scene on each page. Returns the time at which to draw the marks. */
+  turnPage() {
+    const { pages, pageTimes } = this.scene;
+    if (!pages) return this.now;
+    const { posterTime, ...page } = pages[frameAt(pageTimes, this.now)];
+    if (page.panels !== this.scene.panels) this.boxes = null;
+    Object.assign(this.scene, page);
+    return posterTime;
+  }
+
   draw() {
+    const moment = this.turnPage();
     if (this.boxes) this.writeValues();
     else this.prepare();
-    drawMoving(this.penFor(this.moving), this.scene, this.boxes, this.now, this.layers);
+    drawMoving(this.penFor(this.moving), this.scene, this.boxes, moment, this.layers);
     this.drawnAt = this.now;
   }
 

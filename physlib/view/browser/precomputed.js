@@ -33,7 +33,8 @@ async function mount(parent, bundle) {
       shown[i].textContent = sliders[i].ariaValueText = settings[sliders[i].value];
       index = index * settings.length + Number(sliders[i].value);
     });
-    player.show(unpack(scenes[index], buffer));
+    const scene = unpack(scenes[index], buffer);
+    player.show({ ...scene, pages: scene.pages?.map((page) => unpack(page, buffer)) });
   };
   panel.oninput();
 }

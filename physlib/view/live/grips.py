@@ -1,0 +1,262 @@
+"""The hand: a spring from the pointer to a body, a node or a handful of particles.
+
+The spring is a soft constraint, as in ``rigid/constraints.py``, so it is stable at any step. It
+is scaled to the mass that it holds, and its speed and its force are limited. So it feels the same
+on a marble and on a crane, and it cannot blow a scene up.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from physlib import fluid, geometry, particles, rigid, soft
+from physlib.rigid.constraints import softness_of
+from physlib.view.live.user import Aim
+
+FREQUENCY = 40.0  # rad/s, of the spring, which is critically damped
+SPEED = 3.0  # the hand's top speed, in widths of the picture a second
+STRENGTH = 30.0  # its greatest force, in weights of what it holds
+SPIN_DRAG = 4.0  # 1/s. A held body would otherwise swing round the pointer for ever.
+FINGER = 0.02  # how far a press may miss, in widths of the picture
+HANDFUL = 0.06  # the radius of a handful of particles, likewise
+
+
+def _at_most(vectors: np.ndarray, length: float) -> np.ndarray:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors * (length / np.maximum(lengths, length))
+
+
+class Grip:
+    """A hold on something, in a picture that is ``width`` (m) across."""
+
+    body: rigid.Body | None = None
+
+    def __init__(self, simulation: Any, width: float) -> None:
+        self.simulation = simulation
+        self.top_speed = SPEED * width
+        gravity = float(np.linalg.norm(simulation.gravity))
+        self.top_acceleration = STRENGTH * max(gravity, width)  # weightless things move too
+
+    @property
+    def point(self) -> np.ndarray | None:
+        """Where the held point is now, or None if the thing has gone."""
+        raise NotImplementedError
+
+    def pulling(self, target: np.ndarray, dt: float) -> Any:
+        """A context for one step, in which the held point is pulled towards ``target``."""
+        raise NotImplementedError
+
+    def kick(self, offset: np.ndarray, velocity: np.ndarray, dt: float) -> np.ndarray:
+        """The change of velocity (m/s) in one step, for a point that is ``offset`` (m) short.
+
+        Δv = mass scale × (bias rate × offset − v) − g dt, whose last term carries the weight.
+        """
+        bias_rate, mass_scale = softness_of(FREQUENCY, 1.0, dt)
+        wanted = _at_most(bias_rate * offset, self.top_speed)
+        change = mass_scale * (wanted - velocity) - self.simulation.gravity * dt
+        return _at_most(change, self.top_acceleration * dt)
+
+
+class BodyGrip(Grip):
+    """One point of a rigid body."""
+
+    body: rigid.Body
+
+    def __init__(self, world: rigid.World, body: rigid.Body, point: np.ndarray, width: float):
+        super().__init__(world, width)
+        self.body = body
+        origin = body.to_world(0 * point)
+        axes = np.array([body.to_world(axis) - origin for axis in np.eye(len(point))])
+        self.anchor = axes @ (point - origin)
+
+    @property
+    def point(self) -> np.ndarray | None:
+        return None if self.body.removed else self.body.to_world(self.anchor)
+
+    def _inverse_effective_mass(self, arm: np.ndarray) -> np.ndarray:
+        """K = 1/m + Lᵀ I⁻¹ L, where L j = arm × j. An impulse j changes the velocity by K j."""
+        unit = np.eye(len(arm))
+        levers = np.array([[-arm[1], arm[0]]]) if len(arm) == 2 else np.cross(arm, unit).T
+        inertia = np.atleast_2d(self.body.world_inertia)
+        return unit / self.body.mass + levers.T @ np.linalg.solve(inertia, levers)
+
+    @contextmanager
+    def pulling(self, target: np.ndarray, dt: float) -> Iterator[None]:
+        body = self.body
+        point = body.to_world(self.anchor)
+        body.spin = body.spin * math.exp(-SPIN_DRAG * dt)
+        kick = self.kick(target - point, body.velocity_at(point), dt)
+        impulse = np.linalg.solve(self._inverse_effective_mass(point - body.center), kick)
+        body.apply_force(impulse / dt, at=point)
+        yield
+
+
+class NodeGrip(Grip):
+    """One node of a rope, a cloth or a jelly."""
+
+    def __init__(self, network: soft.Network, node: int, width: float) -> None:
+        super().__init__(network, width)
+        self.node = node
+
+    @property
+    def point(self) -> np.ndarray | None:
+        return None if self.simulation.pinned[self.node] else self.simulation.position[self.node]
+
+    @contextmanager
+    def pulling(self, target: np.ndarray, dt: float) -> Iterator[None]:
+        """A node is too light to drag the rest. For the step, it has the mass of the whole."""
+        network, node = self.simulation, self.node
+        velocity = np.array(network.velocity)
+        velocity[node] += self.kick(target - network.position[node], velocity[node], dt)
+        network.velocity = velocity
+        own = np.array(network.mass)
+        with_hand = own.copy()
+        with_hand[node] = own.sum()
+        network.mass = with_hand
+        try:
+            yield
+        finally:
+            network.mass = own
+
+
+class PatchGrip(Grip):
+    """The part of an elastic solid round one node. A force on the node alone would crush it."""
+
+    def __init__(self, solid: soft.Solid, node: int, width: float) -> None:
+        super().__init__(solid, width)
+        distances = np.linalg.norm(solid.rest - solid.rest[node], axis=1)
+        radius = max(0.3 * distances.max(), 1.5 * np.sort(distances)[solid.dimensions])
+        pieces = np.empty(len(distances), int)
+        pieces[solid.elements] = solid.pieces[:, None]
+        self.weights = np.maximum(1 - (distances / radius) ** 2, 0) * (pieces == pieces[node])
+        self.node = node
+
+    @property
+    def point(self) -> np.ndarray | None:
+        return self.simulation.position[self.node]
+
+    @contextmanager
+    def pulling(self, target: np.ndarray, dt: float) -> Iterator[None]:
+        solid = self.simulation
+        self._drop_what_broke_off()
+        shares = self.weights * solid.mass
+        velocity = shares @ solid.velocity / shares.sum()
+        acceleration = self.kick(target - solid.position[self.node], velocity, dt) / dt
+
+        def hand(position: np.ndarray, velocity: np.ndarray, mass: Any, time: float) -> np.ndarray:
+            force = np.zeros_like(position)  # a crack may add nodes within the step
+            force[: len(shares)] = shares[:, None] * acceleration
+            return force
+
+        others = list(solid.forces)
+        solid.forces = [*others, hand]
+        try:
+            yield
+        finally:
+            solid.forces = others
+
+    def _drop_what_broke_off(self) -> None:
+        solid = self.simulation
+        if len(self.weights) < len(solid.rest):
+            self.weights = PatchGrip(solid, self.node, 1.0).weights
+
+
+class HandfulGrip(Grip):
+    """The particles round one particle. Each keeps its place in the hand."""
+
+    def __init__(self, simulation: Any, middle: int, width: float) -> None:
+        super().__init__(simulation, width)
+        offsets = simulation.position - simulation.position[middle]
+        radius = HANDFUL * width
+        if isinstance(simulation, fluid.Tank):
+            radius = max(radius, 2 * simulation.spacing)
+            # Faster water needs shorter substeps, so the hand is no faster than a fall.
+            self.top_speed = math.sqrt(self.top_acceleration / STRENGTH * simulation.size.max())
+        elif len(offsets) < 50:  # few enough to be picked one by one
+            radius = 0.0
+        chosen = np.flatnonzero(np.linalg.norm(offsets, axis=1) <= radius)
+        order = np.argsort(self._all_ids()[chosen])
+        self.ids = self._all_ids()[chosen][order]
+        self.offsets = offsets[chosen][order]
+
+    def _all_ids(self) -> np.ndarray:
+        """Particles that die or merge reorder the rest. Water stays in its order."""
+        simulation = self.simulation
+        has_ids = isinstance(simulation, particles.System)
+        return np.asarray(simulation.ids) if has_ids else np.arange(len(simulation.position))
+
+    def _still_held(self) -> tuple[np.ndarray, np.ndarray]:
+        """Their rows in the simulation, and their offsets from the pointer."""
+        ids = self._all_ids()
+        rows = np.flatnonzero(np.isin(ids, self.ids))
+        return rows, self.offsets[np.searchsorted(self.ids, ids[rows])]
+
+    @property
+    def point(self) -> np.ndarray | None:
+        rows, offsets = self._still_held()
+        return (self.simulation.position[rows] - offsets).mean(axis=0) if len(rows) else None
+
+    @contextmanager
+    def pulling(self, target: np.ndarray, dt: float) -> Iterator[None]:
+        simulation = self.simulation
+        rows, offsets = self._still_held()
+        velocity = np.array(simulation.velocity)
+        short = target + offsets - simulation.position[rows]
+        velocity[rows] += self.kick(short, velocity[rows], dt)
+        simulation.velocity = velocity
+        yield
+
+
+def _body_under(world: rigid.World, aim: Aim, width: float) -> Grip | None:
+    """The dynamic body under the pointer or, failing that, one that it only just misses."""
+    bodies = [body for body in world.bodies if body.kind == "dynamic"]
+    if not bodies:
+        return None
+    misses = aim.misses(np.array([body.center for body in bodies]))
+    found = []
+    for body, miss in zip(bodies, misses, strict=True):
+        if miss > 2 * np.linalg.norm(body.shape.vertices, axis=1).max() + body.shape.radius:
+            continue
+        if aim.direction is None:
+            if geometry.distance(geometry.Circle(1e-6).at(aim.point), body.placed) <= 0:
+                found.append((0.0, aim.point, body))
+        elif hit := geometry.ray_cast(
+            body.placed, aim.point - width * 3 * aim.direction, aim.direction
+        ):
+            found.append((hit.distance, hit.point, body))
+    if found:
+        _, point, body = min(found, key=lambda each: each[0])
+        return BodyGrip(world, body, point, width)
+    body = bodies[misses.argmin()]
+    return BodyGrip(world, body, body.center, width) if misses.min() < FINGER * width else None
+
+
+def _node_under(body: Any, aim: Aim, width: float) -> Grip | None:
+    """The free node nearest to a press on the body, which may be in the middle of a large cell."""
+    free = np.flatnonzero(~body.pinned)
+    is_network = isinstance(body, soft.Network)
+    sides = body.position[(body.springs if is_network else body.elements)[:, :2]]
+    lengths = np.linalg.norm(sides[:, 1] - sides[:, 0], axis=1)
+    cell = np.median(lengths) if len(lengths) else 0.0
+    found = aim.nearest(body.position[free], max(FINGER * width, 0.75 * cell))
+    if found is None:
+        return None
+    return (NodeGrip if is_network else PatchGrip)(body, int(free[found]), width)
+
+
+def _particles_under(simulation: Any, aim: Aim, width: float) -> Grip | None:
+    radius = simulation.spacing if isinstance(simulation, fluid.Tank) else simulation.radius
+    found = aim.nearest(simulation.position, np.maximum(FINGER * width, radius))
+    return None if found is None else HandfulGrip(simulation, found, width)
+
+
+def grip_on(simulation: Any, aim: Aim, width: float) -> Grip | None:
+    """A hold on whatever part of a simulation is under the pointer."""
+    if isinstance(simulation, rigid.World):
+        return _body_under(simulation, aim, width)
+    if isinstance(simulation, soft.Network | soft.Solid):
+        return _node_under(simulation, aim, width)
+    return _particles_under(simulation, aim, width)
