@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from physlib.course.watchdog import Endless, Watchdog
 from physlib.tracebacks import own_frames
+from physlib.watchdog import Endless, Watchdog
 
 Check = Callable[..., str]
 

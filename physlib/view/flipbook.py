@@ -17,7 +17,11 @@ class Flipbook:
     def __init__(self, pages: list[Playable], times: np.ndarray, poster: int) -> None:
         self.pages, self.times, self.cover = pages, times, pages[poster]
         self.description, self.speed, self.once = self.cover.description, 1.0, False
-        self.rows, self.readouts, self.notes = self.cover.rows, self.cover.readouts, self.cover.notes
+        self.rows, self.readouts, self.notes = (
+            self.cover.rows,
+            self.cover.readouts,
+            self.cover.notes,
+        )
         self.handles: dict[str, Any] = {}
         self.panels = self.cover.panels
         self.start, self.poster_time = 0.0, float(times[poster])

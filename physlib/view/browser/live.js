@@ -242,7 +242,7 @@ class LivePlayer extends Player {
       written += length;
     }
     Object.assign(this, { serial, bytes, scene: unpack(JSON.parse(description), bytes.buffer) });
-    this.now = this.scene.posterTime;
+    [this.now, this.shownStatus] = [this.scene.posterTime, this.status];
     this.picture.ariaLabel = this.scene.description;
   }
 
@@ -260,7 +260,8 @@ class LivePlayer extends Player {
     if (backdrop !== this.drawnBackdrop) this.boxes = null;
     super.draw();
     Object.assign(this, { drawn: this.scene, drawnBackdrop: backdrop, firstBox: this.boxes[0] });
-    this.root.dispatchEvent(new CustomEvent("physlib-picture", { detail: this.status }));
+    // For tests and the benchmark, which must know when a picture is drawn, and of what.
+    this.root.dispatchEvent(new CustomEvent("physlib-picture", { detail: { ...this.shownStatus, box: this.firstBox } }));
   }
 
   get showsPathsAhead() {

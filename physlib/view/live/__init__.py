@@ -50,12 +50,12 @@ def live(
     For an engine of your own, give no simulation, but ``step(dt, user)``, ``draw`` and the limits
     ``x`` and ``y`` (m), and ``z`` in 3D. The camera can ``follow`` a body, or a function's point.
 
-    ``readouts`` and ``plots`` map labels to functions with no arguments. ``look`` holds keywords for
-    the simulation's drawing. Any other keyword is a control, as in a lab, whose value is an
+    ``readouts`` and ``plots`` map labels to functions with no arguments. ``look`` holds keywords
+    for the simulation's drawing. Any other keyword is a control, as in a lab, whose value is an
     attribute of ``user``. If the simulation has an attribute of that name, the control sets it.
 
     With no kernel, a recording is shown, in which a ``script`` does the playing. It maps times (s)
-    to a point to drag to, a set of keys to hold, or None to let go. A deck knows it by its ``name``.
+    to a point to drag to, a set of keys to hold, or None to let go. A deck knows it by ``name``.
     """
     code = Code(each_step, step, draw, follow)
     subject = None if simulation is None else subject_of(simulation, look or {})

@@ -15,8 +15,10 @@ from physlib.clock import FixedStepClock
 from physlib.view.live.session import Session
 from physlib.view.live.snapshot import is_learners
 from physlib.view.packing import Packer, to_json
+from physlib.watchdog import Endless, Watchdog
 
 BUDGET = 0.03  # s of stepping for one picture. What does not fit is dropped, as slow motion.
+ENDLESS = 5.0  # s for one picture, after which it is stopped. Jupyter's ■ reaches only cells.
 ABSENCE = 0.25  # s between requests, past which the scene was off screen or waited for a cell
 
 
@@ -66,11 +68,15 @@ class Frames:
         picture: dict[str, Any] = {}
         buffers: list[bytes] = []
         try:
-            with contextlib.redirect_stdout(io.StringIO()) as printed:
+            with Watchdog(ENDLESS) as dog, contextlib.redirect_stdout(io.StringIO()) as printed:
+                dog.call = request
                 moved = self._advance(request)
                 self._printed = printed.getvalue().strip().rpartition("\n")[2] or self._printed
                 if moved or request["whole"] or not self.playing:
                     picture, buffers = self._picture(request["whole"])
+        except Endless:
+            self.error = f"One step has taken over {ENDLESS:g} s. Is there a loop that never ends?"
+            self.playing = False
         except (Exception, KeyboardInterrupt) as error:
             self.error, self.playing = self.error or explain(error), False
         self._worked = time.perf_counter() - began
@@ -86,6 +92,8 @@ class Frames:
             "error": self.error,
             "pace": self.pace.fraction if self.playing else 1.0,
             "press": self._input["press"],
+            "keys": sorted(session.user.keys),
+            "place": self._input["place"],
             "holding": session.grip is not None,
         }
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from physlib import fluid, geometry, particles, rigid, soft
+from physlib.forces.functions import OfPosition
 from physlib.rigid.constraints import softness_of
 from physlib.view.live.user import Aim
 
@@ -65,7 +66,9 @@ class BodyGrip(Grip):
 
     body: rigid.Body
 
-    def __init__(self, world: rigid.World, body: rigid.Body, point: np.ndarray, width: float):
+    def __init__(
+        self, world: rigid.World, body: rigid.Body, point: np.ndarray, width: float
+    ) -> None:
         super().__init__(world, width)
         self.body = body
         origin = body.to_world(0 * point)
@@ -152,7 +155,7 @@ class PatchGrip(Grip):
             return force
 
         others = list(solid.forces)
-        solid.forces = [*others, hand]
+        solid.forces = [*others, OfPosition(hand)]
         try:
             yield
         finally:

@@ -69,7 +69,9 @@ def record(session: Session, cues: Cues | None) -> Flipbook:
         if cues is None and session.grab and session.time >= 0.7:
             cues = _usual_drag(session)
         keys, point = _down_at(cues or {}, session.time)
-        session.take(keys, None if point is None else session.camera.aim_at(point), point is not None)
+        session.take(
+            keys, None if point is None else session.camera.aim_at(point), point is not None
+        )
         if step % every == 0:
             telling = len(pages) if keys or point is not None else telling
             pages.append(session.picture(with_pointer=True))

@@ -89,7 +89,7 @@ class Session:
                 usual = self.subject.limits_ahead(self.dt)
             finally:
                 self.start.restore()
-            if not hasattr(self.subject.simulation, "size"):  # a tank's walls are its limits
+            if not self.subject.walled:
                 usual = with_room(usual, WIDEST / (1 + 0.6 * len(self.gauges.plots)))
             given = [own if pair is None else pair for pair, own in zip(given, usual, strict=True)]
         return np.array(given, float)

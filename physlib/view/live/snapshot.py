@@ -132,7 +132,10 @@ class Snapshot:
             self._later(thing.clear)
             self._later(thing.extend, list(thing))
             return thing
-        elif isinstance(thing, dict | set) and type(thing).__module__ in ("builtins", "collections"):
+        elif isinstance(thing, dict | set) and type(thing).__module__ in (
+            "builtins",
+            "collections",
+        ):
             self._later(thing.clear)
             self._later(thing.update, thing.copy())
             return [*thing, *thing.values()] if isinstance(thing, dict) else thing

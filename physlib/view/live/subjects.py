@@ -31,6 +31,7 @@ class Subject:
     """A simulation in a live scene. ``look`` holds keywords for its drawing."""
 
     night = False  # whether it needs a dark background
+    walled = False  # whether nothing can leave its first limits
 
     def __init__(self, simulation: Any, look: Mapping[str, Any]) -> None:
         self.simulation = simulation
@@ -145,6 +146,8 @@ class _Solid(Subject):
 
 
 class _Water(Subject):
+    walled = True
+
     def limits_ahead(self, dt: float) -> np.ndarray:
         self.simulation.step(dt)  # so that the cell does any compiling, and says so
         return scene_of(self.now()).panels[0].limits
@@ -153,7 +156,10 @@ class _Water(Subject):
         tank = self.simulation
         head = (np.linalg.norm(tank.gravity) or 1.0) * tank.size[-1]  # g h
         by_pressure = self.look.get("show") == "pressure"
-        most = scales.round_top(np.array([tank.rest_density * head if by_pressure else head**0.5]))
+        most = scales.round_top(
+            np.array([tank.rest_density * head if by_pressure else head**0.5 / 2])
+        )
+        panel.grid = False
         fluids.draw(panel, now, **{"most": most} | self.look)
 
 

@@ -31,7 +31,7 @@ class Aim(NamedTuple):
         return np.linalg.norm(offsets, axis=1)
 
     def nearest(self, points: np.ndarray, within: Any) -> int | None:
-        """The point that is under the pointer, give or take ``within`` (m). In 3D, the front one."""
+        """The point under the pointer, give or take ``within`` (m). In 3D, the front one."""
         misses = self.misses(points)
         close = np.flatnonzero(misses <= within)
         if not len(close):
