@@ -6,12 +6,16 @@ Each scene is timed while the mouse drags something round in it, so nothing slee
 from the browser's event to the end of drawing the first picture whose step saw it.
 """
 
+import contextlib
 import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
+from playwright.sync_api import sync_playwright
 
 from harness import browsing, touching
 
@@ -23,7 +27,7 @@ SCENES = {
     "2,000 particles of water": ("pool(0.02)", (1, 0.25)),
 }
 
-# The page moves the mouse and presses the keys itself. From outside, that would take a core.
+# The page works the mouse and the keys itself, since its driver is let go meanwhile.
 PLAY = """async ([x, y, seconds]) => {
     const player = document.querySelector(".physlib-live");
     const picture = player.querySelector(".physlib-picture");
@@ -47,31 +51,68 @@ PLAY = """async ([x, y, seconds]) => {
         const key = { key: "a", code: "KeyA", bubbles: true };
         player.dispatchEvent(new KeyboardEvent(isDown ? "keydown" : "keyup", key));
     }, 237);
+    const mouse = (kind, clientX, clientY) =>
+        picture.dispatchEvent(new PointerEvent(kind, { clientX, clientY, pointerId: 1 }));
+    if (!shown.holding) mouse("pointerdown", x, y);
     const { left, width } = shown.box;
     const corner = picture.getBoundingClientRect().left;
     const [began, timeAtStart] = [performance.now(), shown.time];
     player.addEventListener("physlib-picture", count);
     while (performance.now() - began < 1000 * seconds) {
         const turn = (await new Promise(requestAnimationFrame) - began) / 400;
-        const place = { clientX: x + 70 * Math.sin(turn), clientY: y + 30 * (1 - Math.cos(turn)) };
-        moves.set(((place.clientX - corner - left) / width).toFixed(5), performance.now());
-        picture.dispatchEvent(new PointerEvent("pointermove", { ...place, pointerId: 1 }));
+        const across = x + 70 * Math.sin(turn);
+        moves.set(((across - corner - left) / width).toFixed(5), performance.now());
+        mouse("pointermove", across, y + 30 * (1 - Math.cos(turn)));
     }
     clearInterval(press);
     player.removeEventListener("physlib-picture", count);
     player.dispatchEvent(new KeyboardEvent("keyup", { code: "KeyA" }));
     const taken = (performance.now() - began) / 1000;
-    return { rate: pictures / taken, pace: (shown.time - timeAtStart) / taken, ...delays };
+    const pace = (shown.time - timeAtStart) / taken;
+    return { rate: pictures / taken, pace, holding: shown.holding, ...delays };
 }"""
 
 
-def take_hold(notebook, code, point):
+class Driver:
+    """Playwright copies every message of a page's websockets, which here takes half a core.
+
+    So this starts Chromium by itself, and can leave the page alone.
+    """
+
+    def __init__(self, playwright, profile):
+        options = ["--headless", "--no-sandbox", "--window-size=1280,1000", "--no-first-run"]
+        options += ["--disable-background-networking", "--disable-component-update"]
+        options += ["--remote-debugging-port=0", f"--user-data-dir={profile}", "about:blank"]
+        command, quiet = [browsing.find_chromium(), *options], subprocess.DEVNULL
+        self.process = subprocess.Popen(command, stdout=quiet, stderr=quiet)
+        self.playwright, self.file = playwright, profile / "DevToolsActivePort"
+
+    def attach(self):
+        port, _ = browsing.wait_until(
+            lambda: self.file.exists() and self.file.read_text().split(), "Chromium"
+        )
+        self.browser = self.playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}")
+        return self.browser.contexts[0].pages[0]
+
+    def play(self, notebook, pixel, seconds):
+        """The first two seconds, in which the browser compiles the player, are left out."""
+        start = f"async (at) => (await ({PLAY})([...at, 2]), ({PLAY})([...at, {seconds}]))"
+        notebook.page.evaluate(f"(at) => {{ window.found = ({start})(at) }}", pixel)
+        self.browser.close()  # which only lets go of it
+        time.sleep(seconds + 2.5)
+        notebook.page = self.attach()
+        found = notebook.page.evaluate("found")
+        assert found["holding"], "the drag missed"
+        return found
+
+    def close(self):
+        self.process.terminate()
+        self.process.wait()
+
+
+def shown_at(notebook, code, point):
     notebook.show(f"game = view.live({code})")
-    pixel = notebook.pixel(point)
-    notebook.page.mouse.move(*pixel)
-    notebook.page.mouse.down()
-    notebook.page.wait_for_function("shown.holding")
-    return pixel
+    return notebook.pixel(point)
 
 
 def in_words(delays):
@@ -79,12 +120,9 @@ def in_words(delays):
     return f"{statistics.median(delays):.0f} ms (95%: {slowest:.0f})"
 
 
-def speeds(notebook):
-    for name, (code, point) in SCENES.items():
-        pixel = take_hold(notebook, code, point)
-        notebook.page.evaluate(PLAY, [*pixel, 1])  # the browser compiles the player
-        found = notebook.page.evaluate(PLAY, [*pixel, 8])
-        notebook.page.mouse.up()
+def speeds(driver, notebook):
+    for name, scene in SCENES.items():
+        found = driver.play(notebook, shown_at(notebook, *scene), 8)
         print(
             f"{name:<26}{found['rate']:5.1f} pictures a second, {found['pace']:.2f} of real time, "
             f"key {in_words(found['key'])}, drag {in_words(found['drag'])}",
@@ -92,13 +130,13 @@ def speeds(notebook):
         )
 
 
-def memory(notebook, minutes):
+def memory(driver, notebook, minutes):
     """The kernel's and the server's resident memory, and the page's heap after a collection."""
     kernel = psutil.Process(notebook.ask("__import__('os').getpid()"))
-    tools = notebook.page.context.new_cdp_session(notebook.page)
-    pixel = take_hold(notebook, *SCENES["210 boxes in 2D"])
+    pixel = shown_at(notebook, *SCENES["210 boxes in 2D"])
     for minute in range(1, minutes + 1):
-        notebook.page.evaluate(PLAY, [*pixel, 60])
+        driver.play(notebook, pixel, 58)
+        tools = notebook.page.context.new_cdp_session(notebook.page)
         tools.send("HeapProfiler.collectGarbage")
         sizes = {
             "kernel": kernel.memory_info().rss,
@@ -109,22 +147,13 @@ def memory(notebook, minutes):
         print(f"after {minute:2} min: {listed}", flush=True)
 
 
-def wait_for_quiet(notebook):
-    """``physlib start`` compiles in the background, which would be timed too."""
-    kernel = psutil.Process(notebook.ask("__import__('os').getpid()"))
-    others = [child for child in kernel.parent().children() if child != kernel]
-    while any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in others):
-        notebook.page.wait_for_timeout(1000)
-
-
 if __name__ == "__main__":
     with (
-        tempfile.TemporaryDirectory() as scratch,
-        browsing.course_server(Path(scratch)) as address,
-        browsing.chromium() as browser,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        touching.quiet_server(Path(scratch)) as address,
+        sync_playwright() as playwright,
+        contextlib.closing(Driver(playwright, Path(scratch, "profile"))) as driver,
     ):
-        page = browser.new_page(viewport={"width": 1280, "height": 900})
-        notebook = touching.Notebook(page, address, Path(scratch, "course"))
-        wait_for_quiet(notebook)
-        speeds(notebook)
-        memory(notebook, int(sys.argv[1]) if sys.argv[1:] else 10)
+        notebook = touching.Notebook(driver.attach(), address, Path(scratch, "course"))
+        speeds(driver, notebook)
+        memory(driver, notebook, int(sys.argv[1]) if sys.argv[1:] else 10)

@@ -1,8 +1,10 @@
 """Live scenes in a real JupyterLab, and the scenes that their tests and their benchmark share."""
 
+import contextlib
 import json
 
 import nbformat
+import psutil
 
 from harness import browsing
 
@@ -59,6 +61,16 @@ _PLACE = """(lambda panel, point: (
 ))(game.picture().panels[0], np.array({point}))"""
 
 
+@contextlib.contextmanager
+def quiet_server(scratch):
+    """``physlib start``, without the compiling that it does in the background."""
+    with browsing.course_server(scratch) as address:
+        for child in psutil.Process().children(recursive=True):
+            if "physlib.course.warming" in child.cmdline():
+                child.terminate()
+        yield address
+
+
 class Notebook:
     """A notebook whose first cell shows a live scene that is called ``game``."""
 
@@ -69,9 +81,13 @@ class Notebook:
             nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "live.ipynb"
         )
         browsing.open_notebook(page, address, "live.ipynb")
-        self.page, self.player = page, page.locator(".physlib-live")
+        self.page = page
         page.evaluate("addEventListener('physlib-picture', (e) => (window.shown = e.detail), true)")
         self.run(SCENES)
+
+    @property
+    def player(self):
+        return self.page.locator(".physlib-live")
 
     def run(self, code):
         self.page.evaluate(_RUN, code)

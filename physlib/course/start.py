@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from traitlets.config import Config
+
 from physlib.course import editions, kernel, warming
 from physlib.course.material import Course, CourseError
 
@@ -42,6 +44,16 @@ def copy_to(name: str) -> Path:
     return folder
 
 
+def _without_flicker() -> Config:
+    """A live scene sends sixty messages a second. The kernel's light must not blink at each one."""
+    from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
+
+    config, name = Config(), "untracked_message_types"
+    if usual := MappingKernelManager.class_traits().get(name):  # since Jupyter Server 2.15
+        config.MappingKernelManager[name] = [*usual.default(), "comm_msg"]
+    return config
+
+
 def start(arguments: list[str]) -> None:
     """Bring the folder up to date, compile in the background, and run JupyterLab until it quits."""
     from jupyterlab.labapp import LabApp
@@ -56,4 +68,4 @@ def start(arguments: list[str]) -> None:
     given = {option.partition("=")[0] for option in options}
     settings = [f"{key}={value}" for key, value in defaults.items() if key not in given]
     with warming.in_background():
-        LabApp.launch_instance([*settings, *options])
+        LabApp.launch_instance([*settings, *options], config=_without_flicker())

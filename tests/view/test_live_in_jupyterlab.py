@@ -37,7 +37,7 @@ def session(browser, tmp_path_factory):
     scratch, faults = tmp_path_factory.mktemp("live"), []
     size = {"width": 1280, "height": 900}
     with (
-        browsing.course_server(scratch) as address,
+        touching.quiet_server(scratch) as address,
         browser.new_page(viewport=size, has_touch=True) as page,
     ):
         page.on("pageerror", lambda error: faults.append(error.stack or error))
