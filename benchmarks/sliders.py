@@ -49,7 +49,9 @@ RUN = """code => {
     notebook.activeCell.model.sharedModel.source = code;
     return jupyterapp.commands.execute("notebook:run-cell");
 }"""
-IDLE = "jupyterapp.shell.currentWidget.sessionContext.session.kernel.status === 'idle'"
+# The kernel's status ignores widgets, so ask it something, which it answers when it is free.
+IDLE = """() => jupyterapp.shell.currentWidget.sessionContext.session.kernel
+    .requestExecute({ code: "", silent: true }).done.then(() => true)"""
 
 
 def median_wait(page, code):
@@ -69,7 +71,7 @@ def median_wait(page, code):
     control.focus()
     pauses = random.Random(0)  # a person's presses are not in step with the screen's frames
     for press in range(PRESSES):
-        page.wait_for_function(IDLE, polling=50)  # or an earlier picture may pass for the new one
+        page.evaluate(IDLE)  # or an earlier picture may pass for the new one
         time.sleep(pauses.uniform(0.1, 0.15))
         page.keyboard.press(keys[(press + at_top) % 2])
         page.wait_for_function(f"waits.length > {press}", polling=50)

@@ -10,7 +10,7 @@ from typing import Any
 
 from physlib.course import start
 from physlib.course.material import Course, CourseError, chosen
-from physlib.course.play import GAMES, play
+from physlib.course.play import GAMES, play, serve
 
 Options = argparse.Namespace
 WHICH = "It uses the course that the current folder is in or, if there is none, physlib's own."
@@ -89,7 +89,22 @@ def _compile(options: Options) -> None:
 
 
 def _play(options: Options) -> None:
-    play(options.game, options.two_players, options.port, not options.no_browser)
+    if options.game in GAMES:
+        play(options.game, options.two_players, options.port, not options.no_browser)
+    else:
+        serve(_game_notebook(options), options.port, not options.no_browser)
+
+
+def _game_notebook(options: Options) -> Path:
+    from physlib.course import notebooks
+
+    path = Path(options.game).expanduser()
+    if path.suffix != ".ipynb":
+        raise CourseError(f"{path} is not a game: name a notebook (.ipynb), {' or '.join(GAMES)}")
+    if options.two_players:
+        raise CourseError("--two-players is for billiards, and not for a notebook")
+    notebooks.read(path)  # so that a missing or broken one is reported here, and not on the page
+    return path.resolve()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -117,10 +132,9 @@ def _parser() -> argparse.ArgumentParser:
         )
 
     local = "Voilà serves it to this machine only, at an address with a token in it."
-    table = add("play", _play, "play billiards in a web page", local)
-    table.add_argument(
-        "game", nargs="?", choices=GAMES, default="nine-ball", help="default: nine-ball"
-    )
+    table = add("play", _play, "play billiards, or a game of your own, in a web page", local)
+    games = f"{', '.join(GAMES)}, or a notebook with a live scene; default: nine-ball"
+    table.add_argument("game", nargs="?", default="nine-ball", metavar="GAME", help=games)
     table.add_argument("--two-players", action="store_true", help="play a friend, not the computer")
     table.add_argument("--port", type=int, default=8866, help="default: 8866, or the next free one")
     table.add_argument("--no-browser", action="store_true", help="only print the address")

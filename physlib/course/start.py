@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from traitlets.config import Config
-
 from physlib.course import editions, kernel, warming
 from physlib.course.material import Course, CourseError
 
@@ -44,14 +42,14 @@ def copy_to(name: str) -> Path:
     return folder
 
 
-def _without_flicker() -> Config:
+def _without_flicker() -> list[str]:
     """A live scene sends sixty messages a second. The kernel's light must not blink at each one."""
     from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
 
-    config, name = Config(), "untracked_message_types"
-    if usual := MappingKernelManager.class_traits().get(name):  # since Jupyter Server 2.15
-        config.MappingKernelManager[name] = [*usual.default(), "comm_msg"]
-    return config
+    name = "untracked_message_types"
+    usual = MappingKernelManager.class_traits().get(name)  # an older server has no such setting
+    kinds = [*usual.default(), "comm_msg"] if usual else []
+    return [f"--MappingKernelManager.{name}={kind}" for kind in kinds]
 
 
 def start(arguments: list[str]) -> None:
@@ -68,4 +66,4 @@ def start(arguments: list[str]) -> None:
     given = {option.partition("=")[0] for option in options}
     settings = [f"{key}={value}" for key, value in defaults.items() if key not in given]
     with warming.in_background():
-        LabApp.launch_instance([*settings, *options], config=_without_flicker())
+        LabApp.launch_instance([*settings, *_without_flicker(), *options])

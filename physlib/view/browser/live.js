@@ -4,6 +4,7 @@
 const MOST_IN_FLIGHT = 2; // requests: one is being answered while the next is on its way
 const FRAME = 1000 / 60; // ms
 const WHILE_PAUSED = 250; // ms between requests, since another cell may change the scene
+const WRITING = 100; // ms between changes to the numbers. Each lays out the page, and nobody reads faster.
 const NO_ANSWER = 1500; // ms after which the scene says that it is waiting
 const GIVEN_UP = 20000; // ms after which a request counts as lost
 const LIVE_SPEEDS = [0.1, 0.25, 0.5, 1];
@@ -270,6 +271,8 @@ class LivePlayer extends Player {
 
   writeValues() {
     const { time, pace } = this.status;
+    if (this.boxes && this.playing && this.lastTick - this.writtenAt < WRITING) return;
+    this.writtenAt = this.lastTick;
     this.scene.readouts.forEach((readout, index) => setText(this.values[index], readoutText(readout, this.now)));
     setText(this.clock, `${time.toFixed(2)} s`);
     const slow = `Slow motion, at ${Number(pace.toPrecision(1))}×: a step takes longer than it lasts.`;

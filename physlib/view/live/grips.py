@@ -20,6 +20,7 @@ from physlib.view.live.user import Aim
 FREQUENCY = 40.0  # rad/s, of the spring, which is critically damped
 SPEED = 3.0  # the hand's top speed, in widths of the picture a second
 STRENGTH = 30.0  # its greatest force, in weights of what it holds
+LEARNING = 2.0  # 1/s: how quickly it takes up a steady load, so that the spring does not sag
 SPIN_DRAG = 4.0  # 1/s. A held body would otherwise swing round the pointer for ever.
 FINGER = 0.02  # how far a press may miss, in widths of the picture
 HANDFUL = 0.06  # the radius of a handful of particles, likewise
@@ -34,12 +35,14 @@ class Grip:
     """A hold on something, in a picture that is ``width`` (m) across."""
 
     body: rigid.Body | None = None
+    learning = LEARNING
 
     def __init__(self, simulation: Any, width: float) -> None:
         self.simulation = simulation
         self.top_speed = SPEED * width
         gravity = float(np.linalg.norm(simulation.gravity))
         self.top_acceleration = STRENGTH * max(gravity, width)  # weightless things move too
+        self.carried: Any = 0.0  # m/s a step: what the load beyond its own weight has needed
 
     @property
     def point(self) -> np.ndarray | None:
@@ -53,12 +56,15 @@ class Grip:
     def kick(self, offset: np.ndarray, velocity: np.ndarray, dt: float) -> np.ndarray:
         """The change of velocity (m/s) in one step, for a point that is ``offset`` (m) short.
 
-        Δv = mass scale × (bias rate × offset − v) − g dt, whose last term carries the weight.
+        The spring gives mass scale × (bias rate × offset − v), and −g dt carries the weight.
         """
         bias_rate, mass_scale = softness_of(FREQUENCY, 1.0, dt)
         wanted = _at_most(bias_rate * offset, self.top_speed)
-        change = mass_scale * (wanted - velocity) - self.simulation.gravity * dt
-        return _at_most(change, self.top_acceleration * dt)
+        spring = mass_scale * (wanted - velocity)
+        most = self.top_acceleration * dt
+        if self.learning:
+            self.carried = _at_most(self.carried + self.learning * dt * spring, most / 3)
+        return _at_most(spring + self.carried - self.simulation.gravity * dt, most)
 
 
 class BodyGrip(Grip):
@@ -71,6 +77,7 @@ class BodyGrip(Grip):
     ) -> None:
         super().__init__(world, width)
         self.body = body
+        self.force = 0.0  # N, in the last step
         origin = body.to_world(0 * point)
         axes = np.array([body.to_world(axis) - origin for axis in np.eye(len(point))])
         self.anchor = axes @ (point - origin)
@@ -90,9 +97,15 @@ class BodyGrip(Grip):
     def pulling(self, target: np.ndarray, dt: float) -> Iterator[None]:
         body = self.body
         point = body.to_world(self.anchor)
-        body.spin = body.spin * math.exp(-SPIN_DRAG * dt)
+        arm = point - body.center
+        # The body swings from the hand at some ω. The torque is held for a whole step, which
+        # would feed that swing at the rate ω² dt. For a small body that is large, so it is added.
+        least_inertia = np.linalg.eigvalsh(np.atleast_2d(body.inertia))[0]
+        omega_squared = self.force * np.linalg.norm(arm) / least_inertia
+        body.spin = body.spin / (1 + (SPIN_DRAG + 2 * omega_squared * dt) * dt)
         kick = self.kick(target - point, body.velocity_at(point), dt)
-        impulse = np.linalg.solve(self._inverse_effective_mass(point - body.center), kick)
+        impulse = np.linalg.solve(self._inverse_effective_mass(arm), kick)
+        self.force = float(np.linalg.norm(impulse)) / dt
         body.apply_force(impulse / dt, at=point)
         yield
 
@@ -131,7 +144,7 @@ class PatchGrip(Grip):
     def __init__(self, solid: soft.Solid, node: int, width: float) -> None:
         super().__init__(solid, width)
         distances = np.linalg.norm(solid.rest - solid.rest[node], axis=1)
-        radius = max(0.3 * distances.max(), 1.5 * np.sort(distances)[solid.dimensions])
+        radius = max(0.3 * distances.max(), 1.3 * np.ptp(solid.rest, axis=0).min())
         pieces = np.empty(len(distances), int)
         pieces[solid.elements] = solid.pieces[:, None]
         self.weights = np.maximum(1 - (distances / radius) ** 2, 0) * (pieces == pieces[node])
@@ -169,6 +182,8 @@ class PatchGrip(Grip):
 
 class HandfulGrip(Grip):
     """The particles round one particle. Each keeps its place in the hand."""
+
+    learning = 0.0  # a particle carries nothing but itself
 
     def __init__(self, simulation: Any, middle: int, width: float) -> None:
         super().__init__(simulation, width)

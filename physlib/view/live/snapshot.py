@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from physlib import geometry, particles, rigid
+from physlib import forces, geometry, particles, rigid
 from physlib.simulation import Simulation
 
 _LIBRARIES = [Path(sysconfig.get_path(kind)) for kind in ("stdlib", "purelib", "platlib")]
@@ -61,7 +61,7 @@ class _Engines:
                     if id(thing) not in self.handles:
                         self.handles[id(thing)] = thing
                         waiting.append(thing)
-                elif not (callable(thing) or isinstance(thing, geometry.Shape)):
+                elif not (callable(thing) or isinstance(thing, geometry.Shape | forces.Force)):
                     return None
                 self.kept[id(thing)] = thing
                 return id(thing)
