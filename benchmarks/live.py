@@ -59,7 +59,8 @@ PLAY = """async ([x, y, seconds]) => {
     const [began, timeAtStart] = [performance.now(), shown.time];
     player.addEventListener("physlib-picture", count);
     while (performance.now() - began < 1000 * seconds) {
-        const turn = (await new Promise(requestAnimationFrame) - began) / 400;
+        await new Promise((go) => setTimeout(go, 15)); // out of step with the screen, as a mouse is
+        const turn = (performance.now() - began) / 400;
         const across = x + 70 * Math.sin(turn);
         moves.set(((across - corner - left) / width).toFixed(5), performance.now());
         mouse("pointermove", across, y + 30 * (1 - Math.cos(turn)));

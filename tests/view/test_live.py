@@ -10,6 +10,7 @@ import pytest
 from harness.browsing import picture, wait_until
 from physlib import fluid, forces, geometry, particles, rigid, soft, view
 from physlib.course import notebooks
+from physlib.view import poster
 from physlib.view.live import frames
 from physlib.view.live.frames import Frames
 from tests.course.writing import write_notebook
@@ -247,6 +248,21 @@ def test_a_plot_keeps_only_its_last_ten_seconds():
         scene = live.picture()
     assert [len(mark.points) for mark in scene.panels[1].marks] == [302, 302]
     assert scene.panels[1].y.limits == (-4, 2)
+
+
+def test_things_drawn_one_at_a_time_are_joined_and_look_the_same():
+    def draw(stage):
+        for n, color in enumerate(["red", "blue", "red"]):
+            stage.discs((1 + 0.2 * n, 1), radius=0.2 + 0.1 * n, color=color)
+        for n, color in enumerate(["green", "orange"]):
+            stage.box((1.5 + 0.3 * n, 1), (0.5, 0.5), n, fill=color)
+        stage.discs((1.5, 1), radius=0.1)
+
+    live = own(lambda dt, user: None, draw)
+    joined, plain = live.picture(), view.Scene("The same.")
+    draw(live.session.camera.panel(plain))
+    assert len(joined.panels[0].marks) == 3
+    assert poster.png(joined) == poster.png(plain)
 
 
 @pytest.mark.parametrize(

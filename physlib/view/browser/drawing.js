@@ -278,9 +278,9 @@ function drawStill(pen, scene, boxes, withPathsAhead) {
 /** The layer of this class for a box. `layers` keeps the pixels from frame to frame. */
 function layerFor(box, layers, Layer) {
   const [width, height] = [Math.ceil(box.width), Math.ceil(box.height)];
-  const key = `${Layer.name} ${width} ${height}`;
+  const key = `${Layer.name} ${width} ${height} ${layers.finer}`;
   if (layers.size > 8) layers.clear();
-  if (!layers.has(key)) layers.set(key, new Layer(width, height));
+  if (!layers.has(key)) layers.set(key, new Layer(width, height, layers.finer));
   return layers.get(key);
 }
 

@@ -5,6 +5,7 @@ const MOST_IN_FLIGHT = 2; // requests: one is being answered while the next is o
 const FRAME = 1000 / 60; // ms
 const WHILE_PAUSED = 250; // ms between requests, since another cell may change the scene
 const WRITING = 100; // ms between changes to the numbers. Each lays out the page, and nobody reads faster.
+const SLOW_DRAW = 4; // ms
 const NO_ANSWER = 1500; // ms after which the scene says that it is waiting
 const GIVEN_UP = 20000; // ms after which a request counts as lost
 const LIVE_SPEEDS = [0.1, 0.25, 0.5, 1];
@@ -114,7 +115,7 @@ class Hands {
 class LivePlayer extends Player {
   constructor(parent, model) {
     super(parent);
-    Object.assign(this, { model, name: Math.random(), commands: [], asked: [], askedAt: 0, serial: null });
+    Object.assign(this, { model, name: Math.random(), commands: [], asked: [], askedAt: 0, serial: null, slowDraws: 0 });
     this.status = { time: 0, pace: 1, playing: true };
     this.hands = new Hands(this);
     this.hint.textContent = model.get("hint");
@@ -152,7 +153,7 @@ class LivePlayer extends Player {
 
   command(event, name, value = null) {
     if (event.detail) this.root.focus({ preventScroll: true }); // after a click, space is the game's again
-    if (name === "reset") Object.assign(this.orbit, { turn: 0, tilt: 0, zoom: 1 });
+    if (name === "reset") Object.assign(this.orbit, UNTURNED);
     this.commands.push([name, value]);
     this.askNow();
     this.invalidate();
@@ -259,7 +260,11 @@ class LivePlayer extends Player {
   draw() {
     const backdrop = this.backdrop;
     if (backdrop !== this.drawnBackdrop) this.boxes = null;
+    const [began, isRoutine] = [performance.now(), Boolean(this.boxes)];
+    // Smooth edges take four times the pixels. A computer that is too slow gets them only in a pause.
+    this.layers.finer = this.playing && this.slowDraws > 10 ? 1 : FINER;
     super.draw();
+    if (isRoutine && this.slowDraws <= 10) this.slowDraws = Math.max(0, this.slowDraws + (performance.now() - began > SLOW_DRAW ? 1 : -1));
     Object.assign(this, { drawn: this.scene, drawnBackdrop: backdrop, firstBox: this.boxes[0] });
     // For tests and the benchmark, which must know when a picture is drawn, and of what.
     this.root.dispatchEvent(new CustomEvent("physlib-picture", { detail: { ...this.shownStatus, box: this.firstBox } }));

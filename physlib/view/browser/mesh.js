@@ -51,8 +51,8 @@ function brightness(p, rows, isShown) {
 }
 
 class MeshLayer {
-  constructor(width, height) {
-    [this.width, this.height] = [width * FINER, height * FINER];
+  constructor(width, height, finer = FINER) {
+    [this.width, this.height, this.finer] = [width * finer, height * finer, finer];
     this.image = new ImageData(this.width, this.height);
     this.words = new Uint32Array(this.image.data.buffer);
     this.nearest = new Float32Array(this.words.length);
@@ -83,9 +83,9 @@ class MeshLayer {
     const rateC = -rateA - rateB;
     const riseA = (s[c] - s[b]) / area;
     const riseB = (s[a] - s[c]) / area;
-    const tallA = flags & 1 ? 1 / Math.sqrt(rateA * rateA + riseA * riseA) / FINER : 1e30;
-    const tallB = flags & 2 ? 1 / Math.sqrt(rateB * rateB + riseB * riseB) / FINER : 1e30;
-    const tallC = flags & 4 ? 1 / Math.sqrt(rateC * rateC + (riseA + riseB) ** 2) / FINER : 1e30;
+    const tallA = flags & 1 ? 1 / Math.sqrt(rateA * rateA + riseA * riseA) / this.finer : 1e30;
+    const tallB = flags & 2 ? 1 / Math.sqrt(rateB * rateB + riseB * riseB) / this.finer : 1e30;
+    const tallC = flags & 4 ? 1 / Math.sqrt(rateC * rateC + (riseA + riseB) ** 2) / this.finer : 1e30;
     const bottom = Math.min(this.height, Math.max(s[a + 1], s[b + 1], s[c + 1]) + 0.5);
     for (let row = Math.max(0, Math.floor(Math.min(s[a + 1], s[b + 1], s[c + 1]) + 0.5)); row + 1 <= bottom; row++) {
       const startA = rateA * (0.5 - s[c]) + riseA * (row + 0.5 - s[c + 1]) + 1e-9;
@@ -137,8 +137,8 @@ class MeshLayer {
   /** Turn the pixels into a picture, and wipe them. `depth` is told how near each was. */
   flush(depth) {
     for (let row = 0, to = 0; row < depth?.height; row++) {
-      const [{ nearest, width }, start] = [depth, row * FINER * this.width];
-      for (let column = 0; column < width; column++) nearest[to++] = this.nearest[start + column * FINER];
+      const [{ nearest, width }, start] = [depth, row * this.finer * this.width];
+      for (let column = 0; column < width; column++) nearest[to++] = this.nearest[start + column * this.finer];
     }
     this.canvas.getContext("2d").putImageData(this.image, 0, 0);
     this.words.fill(0);

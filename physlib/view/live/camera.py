@@ -22,7 +22,7 @@ def with_room(limits: np.ndarray, aspect: float) -> np.ndarray:
     if len(limits) == 2:
         limits[0] += np.array([-0.5, 0.5]) * max(0, aspect * np.ptp(limits[1]) - spans[0])
     else:
-        limits[:2] += np.outer(np.maximum(1.25 * spans.max() - spans[:2], 0), [-0.5, 0.5])
+        limits[:2] += np.outer(np.maximum(spans.max() - spans[:2], 0), [-0.5, 0.5])
     return limits
 
 

@@ -23,6 +23,7 @@ STRENGTH = 30.0  # its greatest force, in weights of what it holds
 LEARNING = 2.0  # 1/s: how quickly it takes up a steady load, so that the spring does not sag
 SPIN_DRAG = 4.0  # 1/s. A held body would otherwise swing round the pointer for ever.
 FINGER = 0.02  # how far a press may miss, in widths of the picture
+FINE = 400  # triangles, past which a cloth is pinched
 HANDFUL = 0.06  # the radius of a handful of particles, likewise
 
 
@@ -102,8 +103,10 @@ class BodyGrip(Grip):
         # would feed that swing at the rate ω² dt. For a small body that is large, so it is added.
         least_inertia = np.linalg.eigvalsh(np.atleast_2d(body.inertia))[0]
         omega_squared = self.force * np.linalg.norm(arm) / least_inertia
+        velocity = body.velocity_at(point)
         body.spin = body.spin / (1 + (SPIN_DRAG + 2 * omega_squared * dt) * dt)
-        kick = self.kick(target - point, body.velocity_at(point), dt)
+        body.velocity += velocity - body.velocity_at(point)  # it is slowed about the held point
+        kick = self.kick(target - point, velocity, dt)
         impulse = np.linalg.solve(self._inverse_effective_mass(arm), kick)
         self.force = float(np.linalg.norm(impulse)) / dt
         body.apply_force(impulse / dt, at=point)
@@ -111,26 +114,33 @@ class BodyGrip(Grip):
 
 
 class NodeGrip(Grip):
-    """One node of a rope, a cloth or a jelly."""
+    """A node of a rope or a jelly, or a pinch of cloth. One node would rip out of a fine cloth."""
 
     def __init__(self, network: soft.Network, node: int, width: float) -> None:
         super().__init__(network, width)
-        self.node = node
+        self.nodes = np.array([node])
+        if len(network.triangles) > FINE:
+            whole = network.triangles[np.isinf(network.triangle_torn_at)]
+            for _ in range(2):  # rings of neighbours
+                self.nodes = np.union1d(self.nodes, whole[np.isin(whole, self.nodes).any(axis=1)])
 
     @property
     def point(self) -> np.ndarray | None:
-        return None if self.simulation.pinned[self.node] else self.simulation.position[self.node]
+        self.nodes = self.nodes[~self.simulation.pinned[self.nodes]]
+        return self.simulation.position[self.nodes].mean(axis=0) if len(self.nodes) else None
 
     @contextmanager
     def pulling(self, target: np.ndarray, dt: float) -> Iterator[None]:
-        """A node is too light to drag the rest. For the step, it has the mass of the whole."""
-        network, node = self.simulation, self.node
+        """A node is too light to drag the rest. For the step, the pinch weighs as the whole."""
+        network, nodes = self.simulation, self.nodes
         velocity = np.array(network.velocity)
-        velocity[node] += self.kick(target - network.position[node], velocity[node], dt)
+        mean = velocity[nodes].mean(axis=0)
+        short = target - network.position[nodes].mean(axis=0)
+        velocity[nodes] = mean + self.kick(short, mean, dt)
         network.velocity = velocity
         own = np.array(network.mass)
         with_hand = own.copy()
-        with_hand[node] = own.sum()
+        with_hand[nodes] = own.sum() / len(nodes)
         network.mass = with_hand
         try:
             yield

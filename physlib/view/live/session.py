@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from physlib import checks, rigid
+from physlib.view.live.batching import batched
 from physlib.view.live.camera import WIDEST, Camera, with_room
 from physlib.view.live.gauges import Gauges
 from physlib.view.live.grips import Grip, grip_on
@@ -204,19 +205,19 @@ class Session:
 
     def picture(self, with_pointer: bool = False) -> Scene:
         """The present, as a scene. Its marks are to be drawn at its ``poster_time``."""
-        scene = Scene(self.description, chaotic=True)
+        moment = self.subject.parts[-1].time if self.subject else 0.0
+        scene = Scene(self.description, poster_time=moment, chaotic=True)
         panel = self.camera.panel(scene)
-        now, moment = None, 0.0
+        now = self.subject and self.subject.now()
         if self.subject:
-            now, moment = self.subject.now(), self.subject.parts[-1].time
             self.subject.draw(panel, now, self.inside)
         drawn = len(panel.marks)
         self._draw_on_top(panel, with_pointer)
+        panel.marks[drawn:] = batched(panel.marks[drawn:])
         self.gauges.draw(scene, self.time, now)
         # The player draws what has no time first, and keeps that from frame to frame.
         for mark in panel.marks[drawn:] + [m for plot in scene.panels[1:] for m in plot.marks]:
             mark.time = np.full(len(mark.points), moment) if mark.time is None else mark.time
-        scene._poster_time = moment
         return scene
 
     def _draw_on_top(self, panel: Panel, with_pointer: bool) -> None:
