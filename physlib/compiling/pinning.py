@@ -129,5 +129,7 @@ def _read_field(context: Any, builder: Any, pinned: PinnedType, words: Any, name
     size = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     data = _constant(builder, words, place, array.data.type)
     count = _constant(builder, words, place + 1, cgutils.intp_t)
-    context.populate_array(array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None)
+    context.populate_array(
+        array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None
+    )
     return array._getvalue()

@@ -56,7 +56,10 @@ def list_waiting(state: State, work: Workspace, contacts: Contacts, h: float) ->
     waiting = work.bouncing.waiting
     count = 0
     for place, c in enumerate(contacts.numbers):
-        if not is_repeated(contacts.numbers, place) and time_of_bounce(state, np.int64(c), h) < math.inf:
+        if (
+            not is_repeated(contacts.numbers, place)
+            and time_of_bounce(state, np.int64(c), h) < math.inf
+        ):
             waiting[count] = c
             count += 1
     return waiting[:count]
@@ -123,7 +126,9 @@ def link_bodies(state: State, work: Workspace, batch: Batch, contacts: Contacts)
         work.bouncing.first_end[i] = NO_END
     for place, c in enumerate(contacts.numbers):
         if not is_repeated(contacts.numbers, place):
-            add_link(work, np.int64(c), np.int64(state.contacts[c].a), np.int64(state.contacts[c].b))
+            add_link(
+                work, np.int64(c), np.int64(state.contacts[c].a), np.int64(state.contacts[c].b)
+            )
     for j in joints_of(work, batch):
         add_link(work, len(state.contacts) + j, state.joints[j].a, state.joints[j].b)
 

@@ -131,6 +131,47 @@ def test_a_held_body_may_be_removed_and_the_rest_keep_their_colours():
     assert session.grip is None and session.subject.colors == {second: color}
 
 
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_a_compound_in_a_tank_is_picked_by_a_part_through_the_wall(dimensions):
+    tank, along = puddle(dimensions), np.eye(dimensions)[0]
+    parts = [geometry.Box(*[0.1] * dimensions).at(side * 0.1 * along) for side in (-1, 1)]
+    pair = tank.add(geometry.Compound(parts), [0.3] * (dimensions - 1) + [0.45], density=500)
+    session = view.live(tank).session
+    hold(session, pair.position + 0.1 * along)
+    assert session.user.held is pair and session.grip.anchor[0] > 0.04
+
+
+def test_a_brittle_body_breaks_again_after_a_reset():
+    world = crate(2)
+    world.bodies[-1].position = (0, 2)
+    world.on_contact(rigid.brittle([world.bodies[-1]], speed=3, pieces=5))
+    session = view.live(world).session
+    for _ in range(2):
+        assert len(world.bodies) == 2
+        for _ in range(60):
+            session.step()
+        assert len(world.bodies) == 6
+        session.reset()
+
+
+def test_a_box_and_the_cloth_under_it_are_one_scene():
+    world = rigid.World((0, 0, -9.81))
+    box = world.add(geometry.Box(0.2, 0.2, 0.2), (0.5, 0.5, 1.15), mass=0.1)
+    sheet = soft.cloth((0, 0, 1), (1, 0, 0), (0, 1, 0), 8, world=world)
+    sheet.pin([0, 7, 56, 63])
+    for simulation in world, sheet:
+        session = view.live(simulation, gravity=view.Slider(5, 0, 10, 1)).session
+        assert sum(mark.kind == "mesh" for mark in session.picture().panels[0].marks) == 2
+        ends = []
+        for _ in range(2):
+            hold(session, sheet.position[49])
+            hold(session, (0.8, 0.2, 1.2), 20)
+            assert session.grip.simulation is sheet and sheet.position[49, 2] > 1.1
+            ends.append(box.position)
+            session.reset()
+        assert np.array_equal(*ends)
+
+
 score = 0
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from physlib import fluid, geometry, particles, rigid, soft
+from physlib import fluid, particles, rigid, soft
 from physlib.forces.functions import OfPosition
 from physlib.rigid.constraints import softness_of
 from physlib.view.live.user import Aim
@@ -238,28 +238,31 @@ class HandfulGrip(Grip):
         yield
 
 
+def _body_at(world: rigid.World, aim: Aim, width: float) -> Grip | None:
+    """The dynamic body that is exactly under the pointer."""
+    if aim.direction is None:
+        found = [body for body in world.bodies_at(aim.point) if body.kind == "dynamic"]
+        return BodyGrip(world, found[-1], aim.point, width) if found else None
+    # The line starts outside the picture, and goes on through walls, which may be see-through.
+    start, passed = aim.point - 2 * width * aim.direction, None
+    for _ in range(100):
+        if not (hit := world.ray_cast(start, aim.direction, ignore=passed)):
+            break
+        if hit.body.kind == "dynamic":
+            return BodyGrip(world, hit.body, hit.point, width)
+        start, passed = hit.point + FINGER * width * aim.direction * (hit.distance == 0), hit.body
+    return None
+
+
 def _body_under(world: rigid.World, aim: Aim, width: float) -> Grip | None:
-    """The dynamic body under the pointer or, failing that, one that it only just misses."""
+    """Failing that, a body too small to hit, whose centre the pointer only just misses."""
     bodies = [body for body in world.bodies if body.kind == "dynamic"]
-    if not bodies:
-        return None
-    misses = aim.misses(np.array([body.center for body in bodies]))
-    found = []
-    for body, miss in zip(bodies, misses, strict=True):
-        if miss > 2 * np.linalg.norm(body.shape.vertices, axis=1).max() + body.shape.radius:
-            continue
-        if aim.direction is None:
-            if geometry.distance(geometry.Circle(1e-6).at(aim.point), body.placed) <= 0:
-                found.append((0.0, aim.point, body))
-        elif hit := geometry.ray_cast(
-            body.placed, aim.point - width * 3 * aim.direction, aim.direction
-        ):
-            found.append((hit.distance, hit.point, body))
-    if found:
-        _, point, body = min(found, key=lambda each: each[0])
-        return BodyGrip(world, body, point, width)
-    body = bodies[misses.argmin()]
-    return BodyGrip(world, body, body.center, width) if misses.min() < FINGER * width else None
+    grip = _body_at(world, aim, width)
+    if grip or not bodies:
+        return grip
+    centers = np.array([body.center for body in bodies])
+    found = aim.nearest(centers, FINGER * width)
+    return None if found is None else BodyGrip(world, bodies[found], centers[found], width)
 
 
 def _node_under(body: Any, aim: Aim, width: float) -> Grip | None:

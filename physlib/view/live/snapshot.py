@@ -47,6 +47,12 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from _instructions(constant)
 
 
+def _stays_itself(thing: Any) -> bool:
+    """Shapes and forces never change, and a learner's function cannot be pickled."""
+    is_ours = type(getattr(thing, "__self__", thing)).__module__.startswith("physlib.")
+    return isinstance(thing, geometry.Shape | forces.Force) or (callable(thing) and not is_ours)
+
+
 class _Engines:
     """The states of some simulations, pickled, but with each body and joint left as itself."""
 
@@ -61,7 +67,7 @@ class _Engines:
                     if id(thing) not in self.handles:
                         self.handles[id(thing)] = thing
                         waiting.append(thing)
-                elif not (callable(thing) or isinstance(thing, geometry.Shape | forces.Force)):
+                elif not _stays_itself(thing):
                     return None
                 self.kept[id(thing)] = thing
                 return id(thing)
@@ -168,6 +174,8 @@ class Snapshot:
     def _note_callable(self, thing: Any) -> Iterable[Any]:
         if isinstance(thing, FunctionType) and is_learners(thing.__code__.co_filename):
             return self._note_function(thing)
+        if isinstance(thing, FunctionType) and str(thing.__module__).startswith("physlib."):
+            return thing.__closure__ or ()  # a response to contacts may keep a list of bodies
         if isinstance(thing, functools.partial):
             return [thing.func, *thing.args, *thing.keywords.values()]
         if isinstance(thing, type):

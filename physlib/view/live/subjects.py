@@ -15,6 +15,7 @@ from physlib.view.drawings import particles as particle_drawings
 from physlib.view.panel import Panel
 from physlib.view.results import scene_of
 
+SOFT = "#e8664a"  # for cloth among rigid bodies, and unlike any of theirs
 LOOK_AHEAD = 2.0  # s: the picture is made large enough for what happens this soon
 LOOK_AHEAD_WORK = 40_000  # things × steps, at most, so that the cell still returns at once
 
@@ -70,9 +71,8 @@ class Subject:
         """Limits round the next moments. This moves the simulation on."""
         return scene_of(self._run_ahead(self.simulation, dt)).panels[0].limits
 
-    @staticmethod
-    def _run_ahead(simulation: Any, dt: float) -> Any:
-        affordable = LOOK_AHEAD_WORK // (len(simulation.position) + 1) + 1
+    def _run_ahead(self, simulation: Any, dt: float) -> Any:
+        affordable = LOOK_AHEAD_WORK // (sum(len(part.position) for part in self.parts) + 1) + 1
         return _recorded(simulation, min(math.ceil(LOOK_AHEAD / dt), affordable), dt)
 
     def draw(self, panel: Panel, now: Any, inside: bool) -> None:
@@ -81,18 +81,24 @@ class Subject:
 
 
 class _Bodies(Subject):
+    """A world, with any soft bodies in it. The simulation is the world, or one of those."""
+
     def __init__(self, simulation: Any, look: Mapping[str, Any]) -> None:
         super().__init__(simulation, look)
         self.colors: dict[rigid.Body, str] = {}
         self.seen = 0
+        self.soft: dict[Any, Subject] = {}
 
     @property
     def world(self) -> rigid.World:
-        return self.simulation
+        return getattr(self.simulation, "world", self.simulation)
 
     @property
     def parts(self) -> list[Any]:
-        return [self.simulation]
+        return [self.world, *getattr(self.world._stepper, "soft_bodies", [])]
+
+    def assign(self, name: str, value: Any) -> None:
+        Subject(self.world if name == "gravity" else self.simulation, {}).assign(name, value)
 
     def _lasting_colors(self, now: rigid.Recording) -> dict[rigid.Body, str]:
         """A recording colours by column, which would change whenever a body is removed."""
@@ -106,11 +112,21 @@ class _Bodies(Subject):
         return self.colors
 
     def draw(self, panel: Panel, now: Any, inside: bool) -> None:
-        colors = self.look.get("colors", {})
+        is_world = self.simulation is self.world
+        whole, look = (now, self.look) if is_world else (now.bodies, {})
+        colors = look.get("colors", {})
         if isinstance(colors, Mapping):
-            colors = self._lasting_colors(now) | dict(colors)
-        if now.bodies:
-            bodies.draw(panel, now, **{"sleep": inside} | self.look | {"colors": colors})
+            colors = self._lasting_colors(whole) | dict(colors)
+        if whole.bodies:
+            bodies.draw(panel, whole, **{"sleep": inside} | look | {"colors": colors})
+        self.soft = {body: self.soft.get(body) or self._for(body) for body in self.parts[1:]}
+        for subject, run in zip(self.soft.values(), getattr(whole, "soft", []), strict=True):
+            subject.draw(panel, run, inside)
+
+    def _for(self, body: Any) -> Subject:
+        look = self.look if body is self.simulation else {}
+        is_network = isinstance(body, soft.Network)
+        return _Network(body, {"color": SOFT} | look) if is_network else _Solid(body, look)
 
 
 class _Network(Subject):
@@ -217,6 +233,8 @@ def subject_of(simulation: Any, look: Mapping[str, Any]) -> Subject:
         fluid.Tank: _Water,
         particles.System | particles.Effect: _Particles,
     }
+    if isinstance(simulation, soft.Network | soft.Solid) and getattr(simulation, "world", None):
+        return _Bodies(simulation, look)
     for kind, subject in kinds.items():
         if isinstance(simulation, kind):
             return subject(simulation, look)
