@@ -1,6 +1,7 @@
 """``physlib start``: the learner's own copy of the course, open in JupyterLab."""
 
 from pathlib import Path
+from typing import Any
 
 from physlib.course import editions, kernel, warming
 from physlib.course.material import Course, CourseError
@@ -47,7 +48,7 @@ def _without_flicker() -> list[str]:
     from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
 
     name = "untracked_message_types"
-    usual = MappingKernelManager.class_traits().get(name)  # an older server has no such setting
+    usual: Any = MappingKernelManager.class_traits().get(name)  # an older server has no such setting
     kinds = [*usual.default(), "comm_msg"] if usual else []
     return [f"--MappingKernelManager.{name}={kind}" for kind in kinds]
 

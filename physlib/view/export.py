@@ -3,6 +3,7 @@
 import base64
 import html
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from PIL import ImageOps
 
 from physlib import checks
 from physlib.view import poster
-from physlib.view.flipbook import Flipbook, still_of
+from physlib.view.flipbook import still_of
 from physlib.view.layout import lay_out
 from physlib.view.playable import Playable
 from physlib.view.player import POSTER_SCALE, STYLESHEET, script
@@ -64,9 +65,10 @@ def _save_gif(scene: Playable, path: Path) -> None:
             f"the scene plays for {seconds:g} s, but a GIF may last {GIF_SECONDS} s at most: "
             "raise scene.speed, or save it as .html"
         )
-    layout = None if isinstance(scene, Flipbook) else lay_out(scene)
+    layout_of = lru_cache(maxsize=1)(lay_out)  # only a flipbook has more than one
     times = np.linspace(scene.start, scene.end, round(seconds * GIF_RATE) + 1)
-    frames = [poster.picture(*still_of(scene, now), layout).quantize(method=2) for now in times]
+    stills = (still_of(scene, now) for now in times)
+    frames = [poster.picture(s, now, layout_of(s)).quantize(method=2) for s, now in stills]
     # A readout that grows can wrap onto one more line, and a GIF has one size.
     size = max(frame.size for frame in frames)
     frames = [

@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from harness.browsing import picture, wait_until
 from physlib import fluid, forces, geometry, particles, rigid, soft, view
@@ -354,6 +355,7 @@ def test_a_notebook_that_is_run_by_a_program_records_the_script_and_undoes_it(tm
 def test_the_recording_plays_in_a_page_and_says_what_it_is(page, tmp_path):
     names = {}
     exec(FALLING, names)
+    assert Image.open(names["game"].save(tmp_path / "game.gif")).n_frames > 50
     page.goto(names["game"].save(tmp_path / "game.html").as_uri())
     player = page.locator(".physlib-player")
     player.get_by_text("A recording.").wait_for()

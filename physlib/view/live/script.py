@@ -8,6 +8,7 @@ import numpy as np
 from physlib import checks, rigid
 from physlib.view.flipbook import Flipbook
 from physlib.view.live.session import Session
+from physlib.view.scene import Scene
 
 NOTE = "A recording. To play with it, run it in Jupyter."
 PAGES_A_SECOND = 30
@@ -64,7 +65,8 @@ def record(session: Session, cues: Cues | None) -> Flipbook:
     duration = max(SHORTEST, max(cues or [0]) + AFTERWARDS)
     every = max(1, round(1 / (PAGES_A_SECOND * session.dt)))
     has_keys = any(isinstance(cue, frozenset) for cue in (cues or {}).values())
-    pages, times, telling = [], [], 0
+    pages: list[Scene] = []
+    times, telling = [], 0
     for step in range(round(duration / session.dt) + 1):
         if cues is None and session.grab and session.time >= 0.7:
             cues = _usual_drag(session)

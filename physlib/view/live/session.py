@@ -77,6 +77,9 @@ class Session:
         self.start = self.snapshot()
         self.camera = Camera(self._limits(limits), bool(subject and subject.night))
         self._begin()
+        if self.grab:  # a press in vain, so that the first real one waits for no compiling
+            self.take(frozenset(), self.camera.aim_at(self.camera.middle), pressed=True)
+            self._begin()
 
     def snapshot(self) -> Snapshot:
         code = self.code

@@ -95,7 +95,8 @@ class _Engines:
 
     def _remove_newcomers(self, world: rigid.World) -> None:
         """So that one which is still held somewhere says that it has gone."""
-        for thing in (*world.joints, *world.bodies):
+        things: list[Any] = [*world.joints, *world.bodies]
+        for thing in things:
             if id(thing) not in self.handles:
                 world.remove(thing)
 

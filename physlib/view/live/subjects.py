@@ -118,7 +118,8 @@ class _Bodies(Subject):
         if isinstance(colors, Mapping):
             colors = self._lasting_colors(whole) | dict(colors)
         if whole.bodies:
-            bodies.draw(panel, whole, **{"sleep": inside} | look | {"colors": colors})
+            usual: dict[str, Any] = {"sleep": inside}
+            bodies.draw(panel, whole, **usual | look | {"colors": colors})
         self.soft = {body: self.soft.get(body) or self._for(body) for body in self.parts[1:]}
         for subject, run in zip(self.soft.values(), getattr(whole, "soft", []), strict=True):
             subject.draw(panel, run, inside)
@@ -156,7 +157,7 @@ class _Solid(Subject):
 
     def draw(self, panel: Panel, now: Any, inside: bool) -> None:
         self._widen_scale(now)
-        usual = {"most": self.most, "lines": len(now.elements) < 1500}
+        usual: dict[str, Any] = {"most": self.most, "lines": len(now.elements) < 1500}
         soft_bodies.colliders(panel, now.colliders)
         soft_bodies.solid(panel, now, **usual | self.look)
 
@@ -176,7 +177,8 @@ class _Water(Subject):
             np.array([tank.rest_density * head if by_pressure else head**0.5 / 2])
         )
         panel.grid = False
-        fluids.draw(panel, now, **{"most": most} | self.look)
+        usual: dict[str, Any] = {"most": most}
+        fluids.draw(panel, now, **usual | self.look)
 
 
 class _Particles(Subject):
@@ -233,7 +235,7 @@ def subject_of(simulation: Any, look: Mapping[str, Any]) -> Subject:
         fluid.Tank: _Water,
         particles.System | particles.Effect: _Particles,
     }
-    if isinstance(simulation, soft.Network | soft.Solid) and getattr(simulation, "world", None):
+    if isinstance(simulation, soft.Network | soft.Solid) and simulation.world:
         return _Bodies(simulation, look)
     for kind, subject in kinds.items():
         if isinstance(simulation, kind):
