@@ -15,6 +15,7 @@ import numpy as np
 from physlib import fluid, particles, rigid, soft
 from physlib.forces.functions import OfPosition
 from physlib.rigid.constraints import softness_of
+from physlib.simulation import EARTH
 from physlib.view.live.user import Aim
 
 FREQUENCY = 40.0  # rad/s, of the spring, which is critically damped
@@ -42,7 +43,7 @@ class Grip:
         self.simulation = simulation
         self.top_speed = SPEED * width
         gravity = float(np.linalg.norm(simulation.gravity))
-        self.top_acceleration = STRENGTH * max(gravity, width)  # weightless things move too
+        self.top_acceleration = STRENGTH * max(gravity, EARTH, width)  # width: a crane is quick too
         self.carried: Any = 0.0  # m/s a step: what the load beyond its own weight has needed
 
     @property
