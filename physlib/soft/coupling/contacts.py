@@ -23,7 +23,7 @@ from physlib.soft.coupling.features import (
     nearest_anywhere,
     nearest_points,
 )
-from physlib.soft.coupling.state import EDGE, SKIN, VERTEX, BodyCopy, Contact, Neighbour
+from physlib.soft.coupling.state import EDGE, SKIN, VERTEX, WHOLE, BodyCopy, Contact, Neighbour
 from physlib.soft.nodes import Node
 from physlib.vectors import AnyVector, length
 
@@ -141,19 +141,27 @@ def prepare_contact(
     points = a.position, b.position, c.position
     own_speed = length(a.velocity - velocity_at(copy, a.position - copy.position))
     within = neighbour.thickness + MARGIN * neighbour.detail + (neighbour.speed + own_speed) * h
-    found = nearest(tables, contact, seen_by(copy, points), within)
+    # A node can go round a corner, and a vertex round a string, and so turn their normal over.
+    has_sides = contact.kind == EDGE or contact.size == len(contact.normal)
+    remembered = 1.0 if has_sides or contact.normal_force > 0 else 0.0
+    old_normal = copy.rotation.inverse().rotate(contact.normal * remembered)
+    found = nearest(tables, contact, seen_by(copy, points), old_normal, within)
+    contact.normal = copy.rotation.rotate(found.normal)
     if found.distance > within:
         return False
     contact.weights = found.weights
-    contact.normal = copy.rotation.rotate(found.normal)
     if found.distance > 0 and is_shielded(nodes, contact):
         return False
     contact.arm = mixed(points, found.weights) - copy.position
     contact.unseen_velocity = (copy.reaction + copy.angular_reaction.cross(contact.arm)) * h
-    speed = length(relative_velocity(nodes, copy, contact))
-    usual_speed = math.sqrt(gravity * neighbour.detail) + speed
+    velocity = relative_velocity(nodes, copy, contact)
+    usual_speed = math.sqrt(gravity * neighbour.detail) + length(velocity)
     contact.gap = found.distance - neighbour.thickness
-    contact.least_speed = least_speed(contact, GENTLE * usual_speed, h)
+    gentle_speed = GENTLE * usual_speed
+    if contact.kind == WHOLE and contact.gap > -2 * SKIN * neighbour.detail:
+        # A jelly that was set on a floor need not be lifted by its skin, unless it slides.
+        gentle_speed = GENTLE * length(velocity - contact.normal * velocity.dot(contact.normal))
+    contact.least_speed = least_speed(contact, gentle_speed, h)
     contact.tolerance = TOLERANCE * usual_speed
     return set_masses(nodes, copy, contact)
 
@@ -175,7 +183,7 @@ def let_pass(
     move = relative_velocity(nodes, copy, contact) * h
     closing = -move.dot(contact.normal)
     overshoot = contact.least_speed * h + closing
-    if overshoot <= 0 or closing <= 0:
+    if overshoot <= 0 or closing <= 0 or contact.size == 3:  # a triangle is truly flat
         return
     ahead = move  # a node looks from the end of its move,
     if contact.kind == VERTEX:  # a vertex is looked at from where it passes nearest,
@@ -190,6 +198,8 @@ def let_pass(
             contact.least_speed = -math.inf
         return
     found = nearest_anywhere(tables, contact, corners)
+    if contact.kind == VERTEX and found.distance < neighbour.thickness / 2:
+        return  # it is a square hit, and so near that its normal may be all rounding
     normal = copy.rotation.rotate(found.normal)
     gap = found.distance - neighbour.thickness - normal.dot(ahead)
     starts_outside = gap > min(contact.gap, 0.0) - SKIN * neighbour.detail

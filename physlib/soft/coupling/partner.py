@@ -17,31 +17,16 @@ JUMP = 0.05  # of the detail. A pin that is farther from its anchor has been mov
 
 def parts_of(world: World) -> tuple[Records[Part], Records[Neighbour]]:
     """Every convex part, body by body, and the sizes of the body in each slot."""
-    tables = world.tables
-    cores = tables.shapes
-    points = tables.vertices["point"]
-    slots = np.flatnonzero([body is not None for body in world.slots])
-    first_shape = world.records["shape"][slots]
-    counts = np.ones(len(slots), int)
+    records = world.records
+    tables = world.tables  # which also lays the records out
+    filled = np.array([body is not None for body in world.slots], bool)
+    counts = (records["last_shape"].astype(int) - records["first_shape"]) * filled
+    neighbours = Neighbour.zeros(len(counts), world.dimensions)
+    neighbours["last_part"] = np.cumsum(counts)
+    neighbours["first_part"] = np.cumsum(counts) - counts
     parts = Part.zeros(counts.sum(), world.dimensions)
-    sizes = Neighbour.zeros(len(world.slots), world.dimensions)
-    if not len(parts):
-        return parts, sizes
-    starts = np.cumsum(counts) - counts
-    shapes = np.repeat(first_shape - starts, counts) + np.arange(len(parts))
-    low = np.minimum.reduceat(points, cores["first_vertex"])[shapes]
-    high = np.maximum.reduceat(points, cores["first_vertex"])[shapes]
-    extents = np.maximum.reduceat(np.linalg.norm(points, axis=1), cores["first_vertex"])[shapes]
-    parts["slot"] = slots.repeat(counts)
-    parts["shape"] = shapes
-    parts["center"] = (low + high) / 2
-    parts["radius"] = np.linalg.norm(high - low, axis=1) / 2 + cores["radius"][shapes]
-    sizes["first_part"][slots] = starts
-    sizes["last_part"][slots] = starts + counts
-    sizes["extent"][slots] = np.maximum.reduceat(extents, starts)
-    sizes["radius"][slots] = np.maximum.reduceat(extents + cores["radius"][shapes], starts)
-    sizes["detail"][slots] = np.minimum.reduceat(parts["radius"], starts)
-    return parts, sizes
+    broad_phase.measure_parts(records, tables, neighbours, parts)
+    return parts, neighbours
 
 
 def simplices_of(surface: Surface, nodes: int) -> Records[Simplex]:
@@ -67,36 +52,45 @@ class Partner:
         self.active = np.zeros(0, np.int64)
         self.active_count = 0
         self.list_holds = 0.0  # s
-        self._laid_out_for: tuple[Any, ...] = (None,) * 4
+        self._surface: Surface | None = None
+        self._laid_out_for: tuple[int, float, int] | None = None
+        self._last_position = soft.position
         self._exempt_for = b""  # which nodes were pinned
         self._exempt_from: dict[Body, np.ndarray] = {}
 
-    def begin_step(self) -> None:
-        """Take account of whatever was done by hand since the last step."""
+    def begin_step(self, moved: np.ndarray) -> None:
+        """Take account of what was done by hand. ``moved`` lists the slots of such bodies."""
+        if not np.array_equal(self._last_position, self.soft.nodes["position"]):
+            self.contacts = self.contacts[:0]
+        elif len(moved):  # what a contact remembers would take a jump for a hit
+            self.contacts = self.contacts[~np.isin(self.contacts["slot"], moved)]
         self.lay_out()
         self.neighbours["padding"] = 0
         if len(self.pins):
             self._follow_jumps()
 
+    def end_step(self) -> None:
+        self._last_position = self.soft.position
+        self.soft._require_calm()
+
     def lay_out(self) -> None:
         """Make the arrays afresh if the bodies, the pins or the surface have changed."""
         soft = self.soft
         surface = soft._surface()
-        version, radius, pins_version, old_surface = self._laid_out_for
-        same = (version, radius, pins_version) == (self.world.version, soft.radius, soft._pinnings)
-        if same and surface is old_surface:
-            return
-        if surface is not old_surface:
+        present = self.world.version, soft.radius, soft._pinnings
+        if surface is not self._surface:
             self.simplices = simplices_of(surface, len(soft.nodes))
+        elif present == self._laid_out_for:
+            return
         self.parts, self.neighbours = parts_of(self.world)
         self.spacing = min(surface.spacing, self.parts["radius"].max(initial=0.0))
         detail = np.minimum(self.neighbours["detail"], self.spacing)
         self.neighbours["detail"] = detail
         self.neighbours["thickness"] = np.maximum(SKIN * detail, soft.radius)
-        self.contacts = self.contacts[self.contacts["normal_force"] > 0]  # for the warm start
         self._list_pins()
         self._list_exempt()
-        self._laid_out_for = self.world.version, soft.radius, soft._pinnings, surface
+        self._surface = surface
+        self._laid_out_for = present
 
     def _list_pins(self) -> None:
         anchors = self.soft._live_anchors()
@@ -158,7 +152,7 @@ class Partner:
         if self.list_holds > 2 * h:
             return
         world = self.world
-        old = self.contacts[self.contacts["normal_force"] > 0]
+        old = self.contacts
         mesh = self.soft.nodes, self.simplices, self.exempt
         bodies = world.records, self.neighbours, self.parts, world.tables
         count = len(self.contacts) + 1
@@ -169,7 +163,7 @@ class Partner:
         self.contacts = contacts[:count]
         self.active = np.zeros(count, np.int64)
         _, now, before = np.intersect1d(self.contacts["key"], old["key"], return_indices=True)
-        for name in "normal_force", "friction_force":
+        for name in "normal", "normal_force", "friction_force":
             self.contacts[name][now] = old[name][before]
 
     def prepare(self, copies: Records[BodyCopy], gravity: float, h: float) -> None:
