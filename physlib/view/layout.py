@@ -112,7 +112,11 @@ def _place(
         "y": {"label": y.label, "ticks": y.ticks(round((height - _AROUND_Y) / 27))},
     }
     marks = sorted(panel.marks, key=lambda mark: _layer(mark, in_space=bool(panel.camera)))
-    return Placed(frame, [_scaled(mark, panel, x, y) for mark in marks])
+    if panel.camera:
+        origin, unit = panel.middle, np.full(3, np.linalg.norm(panel.spans) / 2)
+    else:
+        origin, unit = _corner_and_sides(x, y)
+    return Placed(frame, [_scaled(mark, panel, y, origin, unit) for mark in marks])
 
 
 def _layer(mark: Mark, in_space: bool) -> int:
@@ -149,14 +153,10 @@ def handles_of(scene: Playable) -> dict[str, Any]:
     return {"handles": handles, "panel": stages[0], **frame}
 
 
-def _scaled(mark: Mark, panel: Panel, x: Axis, y: Axis) -> Mark:
+def _scaled(mark: Mark, panel: Panel, y: Axis, origin: np.ndarray, unit: np.ndarray) -> Mark:
     """A mark in fractions of its panel or, in a space, of half the diagonal from the middle."""
     if panel.sideways:
         mark = replace(mark, points=mark.points[..., ::-1])
-    if panel.camera:
-        origin, unit = panel.middle, np.full(3, np.linalg.norm(panel.spans) / 2)
-    else:
-        origin, unit = _corner_and_sides(x, y)
     if mark.kind == "text" and mark.look["size"]:
         mark = replace(mark, look=mark.look | {"size": mark.look["size"] / unit[0]})
     arrays = dict(mark.arrays)
@@ -173,13 +173,14 @@ def _scaled(mark: Mark, panel: Panel, x: Axis, y: Axis) -> Mark:
         points = cloud.quantised(mark.points, arrays.pop("shade"), origin, unit)
         size = 1 / unit[0] if mark.look["to_scale"] else 1
         arrays["ramp"] = mark.arrays["ramp"] * (1, 1, 1, 1, size)
-    elif panel.camera:
-        points = np.clip((mark.points - origin) / unit, -FAR, FAR).astype(np.float32)
     else:
         points = np.empty(mark.points.shape, dtype=np.float32)
-        points[..., 0] = x.fraction(mark.points[..., 0])
-        points[..., 1] = y.fraction(mark.points[..., 1])
-    return replace(mark, points=points, arrays=arrays)
+        for axis in range(len(unit)):  # NumPy is slow along a last axis of two
+            fractions = (mark.points[..., axis] - origin[axis]) / unit[axis]
+            fractions.clip(-FAR, FAR, out=points[..., axis])
+        if y.log:
+            points[..., 1] = y.fraction(mark.points[..., 1])
+    return Mark(mark.kind, points, mark.time, mark.look, mark.label, arrays)
 
 
 def _legend(scene: Playable) -> list[dict[str, Any]]:
