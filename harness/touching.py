@@ -97,8 +97,10 @@ class Notebook:
         self.run(code)
         errors = self.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
         assert not errors.count(), errors.inner_text()
-        self.player.evaluate("player => player.scrollIntoView({ block: 'end' })", timeout=60_000)
+        scroll = "player => player.scrollIntoView({ block: 'end' })"
+        self.player.evaluate(scroll, timeout=60_000)
         self.player.locator(".physlib-clock:not(:empty)").wait_for()
+        self.player.evaluate(scroll)  # it has only now got its full height
 
     def ask(self, expression):
         """Its value in the kernel, as plain numbers and lists."""
