@@ -137,6 +137,8 @@ def memory(driver, notebook, minutes):
     pixel = shown_at(notebook, *SCENES["210 boxes in 2D"])
     for minute in range(1, minutes + 1):
         driver.play(notebook, pixel, 58)
+        notebook.player.get_by_title("Reset").press("Enter")  # the focus moves, which lets go
+        notebook.page.wait_for_function("!shown.holding && shown.time < 30")
         tools = notebook.page.context.new_cdp_session(notebook.page)
         tools.send("HeapProfiler.collectGarbage")
         sizes = {
