@@ -1,6 +1,7 @@
 """``physlib start``: the learner's own copy of the course, open in JupyterLab."""
 
 from pathlib import Path
+from typing import Any
 
 from physlib.course import editions, kernel, warming
 from physlib.course.material import Course, CourseError
@@ -42,6 +43,16 @@ def copy_to(name: str) -> Path:
     return folder
 
 
+def _without_flicker() -> list[str]:
+    """A live scene sends sixty messages a second. The kernel's light must not blink at each one."""
+    from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
+
+    name = "untracked_message_types"
+    usual: Any = MappingKernelManager.class_traits().get(name)  # an older server has no such setting
+    kinds = [*usual.default(), "comm_msg"] if usual else []
+    return [f"--MappingKernelManager.{name}={kind}" for kind in kinds]
+
+
 def start(arguments: list[str]) -> None:
     """Bring the folder up to date, compile in the background, and run JupyterLab until it quits."""
     from jupyterlab.labapp import LabApp
@@ -56,4 +67,4 @@ def start(arguments: list[str]) -> None:
     given = {option.partition("=")[0] for option in options}
     settings = [f"{key}={value}" for key, value in defaults.items() if key not in given]
     with warming.in_background():
-        LabApp.launch_instance([*settings, *options])
+        LabApp.launch_instance([*settings, *_without_flicker(), *options])
