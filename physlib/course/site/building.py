@@ -23,7 +23,7 @@ from physlib.view.player import STYLESHEET, script
 MATHJAX = "mathjax@3.2.2"
 GUIDES = ["using-the-course", "teaching", "own-lesson", "projects"]  # these come first
 GUIDES += ["assignments", "server"]
-GUIDES += ["library", "particles", "billiards", "rigid", "soft", "live"]
+GUIDES += ["library", "drawing", "particles", "billiards", "rigid", "soft", "live"]
 HERE = Path(__file__).parent
 KERNELS = 4  # at once. On macOS each holds some 40 files open here, of the 256 that it allows.
 
