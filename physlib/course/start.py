@@ -48,7 +48,7 @@ def _without_flicker() -> list[str]:
     from jupyter_server.services.kernels.kernelmanager import MappingKernelManager
 
     name = "untracked_message_types"
-    usual: Any = MappingKernelManager.class_traits().get(name)  # an older server has no such setting
+    usual: Any = MappingKernelManager.class_traits().get(name)  # an older server lacks it
     kinds = [*usual.default(), "comm_msg"] if usual else []
     return [f"--MappingKernelManager.{name}={kind}" for kind in kinds]
 

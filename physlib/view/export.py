@@ -5,6 +5,7 @@ import html
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import ImageOps
@@ -65,7 +66,7 @@ def _save_gif(scene: Playable, path: Path) -> None:
             f"the scene plays for {seconds:g} s, but a GIF may last {GIF_SECONDS} s at most: "
             "raise scene.speed, or save it as .html"
         )
-    layout_of = lru_cache(maxsize=1)(lay_out)  # only a flipbook has more than one
+    layout_of: Any = lru_cache(maxsize=1)(lay_out)  # only a flipbook has more than one
     times = np.linspace(scene.start, scene.end, round(seconds * GIF_RATE) + 1)
     stills = (still_of(scene, now) for now in times)
     frames = [poster.picture(s, now, layout_of(s)).quantize(method=2) for s, now in stills]
