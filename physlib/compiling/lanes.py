@@ -64,6 +64,8 @@ class _Gathered(types.Type):
 FLOATS = Lanes(types.float64)
 INDICES = Lanes(types.uint32)
 _FLOAT_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_PAIR = ir.VectorType(ir.DoubleType(), 2).as_pointer()
+_TRANSPOSE = (0, 4, 2, 6), (1, 5, 3, 7)  # between four lanes of x and of y, and their pairs (x, y)
 _LANES = [ir.IntType(32)(lane) for lane in range(WIDTH)]
 
 
@@ -200,26 +202,54 @@ def _field_pointers(context: Any, builder: Any, gathered: Any, value: Any, name:
     return [builder.bitcast(builder.gep(r, [cgutils.intp_t(offset)]), pointer) for r in records]
 
 
+def _has_pair_at(kind: Any, k: int) -> bool:
+    """Are a tuple's parts k and k + 1 both floats? One instruction then moves the two."""
+    return kind.types[k : k + 2] == (types.float64, types.float64)
+
+
+def _shuffled(builder: Any, first: Any, second: Any, places: Any) -> Any:
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(places)), list(places))
+    return builder.shuffle_vector(first, second, mask)
+
+
 def _load(context: Any, builder: Any, kind: Any, pointers: list[Any]) -> Any:
-    if isinstance(kind, types.BaseTuple):
-        parts = [
-            _load(context, builder, part, [cgutils.gep(builder, p, 0, k) for p in pointers])
-            for k, part in enumerate(kind)
-        ]
-        return context.make_tuple(builder, widened(kind), parts)
-    numbers = [builder.load(pointer) for pointer in pointers]
-    return _packed(builder, [context.cast(builder, n, kind, widened(kind).number) for n in numbers])
+    if not isinstance(kind, types.BaseTuple):
+        number = widened(kind).number
+        return _packed(
+            builder, [context.cast(builder, builder.load(p), kind, number) for p in pointers]
+        )
+    parts: list[Any] = []
+    while (k := len(parts)) < len(kind):
+        of_part = [cgutils.gep(builder, pointer, 0, k) for pointer in pointers]
+        if _has_pair_at(kind, k):
+            a, b, c, d = (builder.load(builder.bitcast(p, _PAIR), align=8) for p in of_part)
+            halves = _shuffled(builder, a, c, range(4)), _shuffled(builder, b, d, range(4))
+            parts += [_shuffled(builder, *halves, places) for places in _TRANSPOSE]
+        else:
+            parts.append(_load(context, builder, kind[k], of_part))
+    return context.make_tuple(builder, widened(kind), parts)
 
 
 def _store(context: Any, builder: Any, kind: Any, pointers: list[Any], value: Any) -> None:
-    if isinstance(kind, types.BaseTuple):
-        for k, part in enumerate(kind):
-            of_part = [cgutils.gep(builder, pointer, 0, k) for pointer in pointers]
-            _store(context, builder, part, of_part, builder.extract_value(value, k))
+    if not isinstance(kind, types.BaseTuple):
+        for lane, pointer in zip(_LANES, pointers, strict=True):
+            number = builder.extract_element(value, lane)
+            builder.store(context.cast(builder, number, widened(kind).number, kind), pointer)
         return
-    for lane, pointer in zip(_LANES, pointers, strict=True):
-        number = builder.extract_element(value, lane)
-        builder.store(context.cast(builder, number, widened(kind).number, kind), pointer)
+    parts = cgutils.unpack_tuple(builder, value)
+    k = 0
+    while k < len(kind):
+        of_part = [cgutils.gep(builder, pointer, 0, k) for pointer in pointers]
+        if _has_pair_at(kind, k):
+            halves = [_shuffled(builder, *parts[k : k + 2], places) for places in _TRANSPOSE]
+            for lane, pointer in enumerate(of_part):
+                half = halves[lane % 2]
+                pair = _shuffled(builder, half, half, (2, 3) if lane > 1 else (0, 1))
+                builder.store(pair, builder.bitcast(pointer, _PAIR), align=8)
+            k += 2
+        else:
+            _store(context, builder, kind[k], of_part, parts[k])
+            k += 1
 
 
 @lower_getattr_generic(_Gathered)

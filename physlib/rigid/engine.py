@@ -46,7 +46,7 @@ from physlib.threads import in_parallel
 from physlib.vectors import AnyVector
 
 MAX_DIRECT_ROWS = 10_000
-PAIRS_FOR_A_THREAD = {2: 8192, 3: 1024}  # in the narrow phase, in 2D and in 3D
+PAIRS_FOR_A_THREAD = {2: 16_384, 3: 384}  # in the narrow phase, in 2D and in 3D
 
 _entry_points: dict[tuple[Any, int], Callable[..., Any]] = {}
 

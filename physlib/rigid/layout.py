@@ -34,7 +34,7 @@ from physlib.rigid.state import (
 from physlib.vectors import AnyVector, Spin
 
 NO_ISLAND = NO_BATCH = -1
-MAX_BATCHES = 4400  # more than there are different ways to take a step
+MAX_BATCHES = 6000  # more than there are different ways to take a step
 OVERFLOW = 62  # the colour of a contact whose bodies have all the others. It is bundled alone.
 MAX_JOINT_BLOCK = 6  # the rows with C = 0 that one joint may have, as a weld has in 3D
 

@@ -182,10 +182,10 @@ def link_length(state: State, joint: JointState) -> float:
 
 @helper
 def rounded_up(needed: float) -> int:
-    """4, 6, 8, 12, 16, 24 and so on. Changes should be rare, since each alters the stiffness."""
+    """4, 5, 6, 8, 10, 12, 16 and so on. Changes should be rare, since each alters the stiffness."""
     substeps = MIN_SUBSTEPS
     while substeps < needed:
-        substeps += substeps // 3 if substeps % 3 == 0 else substeps // 2
+        substeps += substeps // (3 if substeps % 3 == 0 else 5 if substeps % 5 == 0 else 4)
     return substeps
 
 
