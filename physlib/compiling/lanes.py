@@ -241,7 +241,7 @@ def _store(context: Any, builder: Any, kind: Any, pointers: list[Any], value: An
     while k < len(kind):
         of_part = [cgutils.gep(builder, pointer, 0, k) for pointer in pointers]
         if _has_pair_at(kind, k):
-            halves = [_shuffled(builder, *parts[k : k + 2], places) for places in _TRANSPOSE]
+            halves = [_shuffled(builder, parts[k], parts[k + 1], places) for places in _TRANSPOSE]
             for lane, pointer in enumerate(of_part):
                 half = halves[lane % 2]
                 pair = _shuffled(builder, half, half, (2, 3) if lane > 1 else (0, 1))

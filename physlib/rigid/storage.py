@@ -12,7 +12,7 @@ from physlib.geometry.packing import most_corners, move_ranges, own_tables, tabl
 from physlib.geometry.proxies import ShapeTables
 from physlib.geometry.shapes import Shape
 from physlib.rigid.filtering import PARTED, key_of
-from physlib.rigid.state import REMOVED, STATIC, BodyState, Contact, ContactPoint, Part
+from physlib.rigid.state import STATIC, BodyState, Contact, ContactPoint, Part
 
 MAX_PAIRS = 500_000
 MORE_PAIRS_FOR_EACH_PART = 20
@@ -166,10 +166,12 @@ class Storage:
     def tree(self, is_static: bool) -> Any:
         """That over the static parts, or over the rest. It is new if they have come or gone."""
         if is_static not in self.trees:
-            parts = self.parts.records
-            kinds = np.where(parts["is_removed"], REMOVED, self.bodies.room["kind"][parts["body"]])
-            chosen = kinds == STATIC if is_static else kinds > STATIC
-            self.trees[is_static] = tree_for(np.flatnonzero(chosen), self.dimensions)
+            bodies = self.bodies.records
+            chosen = bodies["kind"] == STATIC if is_static else bodies["kind"] > STATIC
+            last = bodies["last_part"][chosen].astype(int)
+            counts = last - bodies["first_part"][chosen]
+            numbers = np.arange(counts.sum()) + np.repeat(last - counts.cumsum(), counts)
+            self.trees[is_static] = tree_for(numbers, self.dimensions)
             self.statics_have_moved |= is_static
         return self.trees[is_static]
 
