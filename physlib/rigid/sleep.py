@@ -19,6 +19,7 @@ CREEP = 1e-4  # this little need only not be growing
 NO_DRIFT = 1e-6  # and this little need not even be that
 DYING_AWAY = 0.9  # one watch's drift, over the last one's
 GROWING = 1.1
+SWINGING = 10  # a drift counts for this much more with joints, so that no small swing is frozen
 ROCKING = 0.05  # what a turn counts for, beside a move
 HEAP = 4  # a heap may tremble more than a lone body, in proportion to its bodies up to this many
 
@@ -45,7 +46,7 @@ def watch(island: Island, body: BodyState, span: float) -> None:
     body.still_time += span
     drift = length(body.drift) / body.bounding_radius
     if island.joints:
-        drift += length(body.drift_turn)
+        drift = (drift + length(body.drift_turn)) * SWINGING
     else:  # a body that is held at just two points can rock about them for ever, going nowhere
         drift = (drift + ROCKING * length(body.drift_turn)) / min(island.bodies, HEAP)
     island.drift = max(island.drift, drift)

@@ -246,3 +246,11 @@ def test_bad_input_is_refused_by_name_and_leaves_no_joint(size, statement, words
     with pytest.raises(ValueError, match=words):
         exec(statement, names)
     assert not world.joints and len(world.bodies) == 2
+
+
+@in_2d_and_3d
+def test_a_large_pendulum_keeps_a_swing_of_a_millimetre(size):
+    world, post = world_with_post(size)
+    bob = world.add(ball(size, 0.5), at(size, 0.001, -2))
+    world.distance(post, bob, at(size))
+    assert np.abs(world.run(20).position[-300:, 1, 0]).max() == pytest.approx(0.001, rel=0.02)

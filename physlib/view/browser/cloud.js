@@ -11,6 +11,8 @@ const SOLID = 0.8;
 class CloudLayer {
   constructor(width, height) {
     Object.assign(this, { width, height, nearest: null, lens: 0.5, pixels: new Float32Array(4 * width * height) });
+    this.rows = { top: height, bottom: 0 }; // those painted since the last flush. Water leaves most of a panel empty.
+    this.shownRows = { ...this.rows };
     this.image = new ImageData(width, height);
     this.canvas = Object.assign(document.createElement("canvas"), { width, height });
   }
@@ -28,7 +30,10 @@ class CloudLayer {
     const left = Math.max(0, x - edge + 0.5) | 0;
     const right = Math.min(width, x + edge + 0.5) | 0;
     const bottom = Math.min(this.height, y + edge + 0.5) | 0;
-    for (let row = Math.max(0, y - edge + 0.5) | 0; row < bottom; row++) {
+    const top = Math.max(0, y - edge + 0.5) | 0;
+    if (top < this.rows.top) this.rows.top = top;
+    if (bottom > this.rows.bottom) this.rows.bottom = bottom;
+    for (let row = top; row < bottom; row++) {
       const room = squared - (row + 0.5 - y) * (row + 0.5 - y);
       for (let column = left; column < right; column++) {
         const inside = (room - (column + 0.5 - x) * (column + 0.5 - x)) * slope;
@@ -102,9 +107,12 @@ class CloudLayer {
 
   /** Turn the pixels into a picture, and wipe them. Glow has no opacity, so it is given the least that shows it. */
   flush() {
-    const { pixels } = this;
+    const { pixels, width, rows, shownRows } = this;
+    const top = Math.min(rows.top, shownRows.top);
+    const bottom = Math.max(rows.bottom, shownRows.bottom, top);
+    Object.assign(this, { shownRows: rows, rows: { top: this.height, bottom: 0 } });
     const words = new Uint32Array(this.image.data.buffer);
-    for (let at = 0, word = 0; word < words.length; at += 4, word++) {
+    for (let word = top * width, at = 4 * word; word < bottom * width; at += 4, word++) {
       if (pixels[at] + pixels[at + 1] + pixels[at + 2] + pixels[at + 3] === 0) {
         words[word] = 0;
         continue;
@@ -116,8 +124,8 @@ class CloudLayer {
       const full = 255 / opacity;
       words[word] = (red * full) | ((green * full) << 8) | ((blue * full) << 16) | ((opacity * 255) << 24);
     }
-    pixels.fill(0);
-    this.canvas.getContext("2d").putImageData(this.image, 0, 0);
+    pixels.fill(0, 4 * top * width, 4 * bottom * width);
+    this.canvas.getContext("2d").putImageData(this.image, 0, 0, 0, top, width, bottom - top);
     return this.canvas;
   }
 }
