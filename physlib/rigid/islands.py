@@ -61,7 +61,7 @@ def find_islands(state: State, work: Workspace, steps: float) -> None:
             body.island = parents[i] = parents[parents[i]]  # a parent comes first, and has its root
             if body.island == i:
                 clear(work.islands[i])
-            add_body(work.islands[body.island], body, down)
+            add_body(work.islands[body.island], body, state.gravity, down)
     for listed in work.listed[: work.totals[0].listed]:
         contact = state.contacts[listed.contact]
         listed.island = max(parents[contact.a], parents[contact.b])  # the ground's is less than any
@@ -96,14 +96,14 @@ def clear(island: Island) -> None:
 
 
 @helper
-def add_body(island: Island, body: BodyState, down: AnyVector) -> None:
+def add_body(island: Island, body: BodyState, gravity: AnyVector, down: AnyVector) -> None:
     island.bodies += 1
     island.is_awake |= not body.asleep
     island.least_inverse_mass = min(island.least_inverse_mass, body.inverse_mass)
     island.most_inverse_mass = max(island.most_inverse_mass, body.inverse_mass)
     add_material(island, body)
     island.pulls += body.pull
-    island.own_loads += body.pull / body.min_extent
+    island.own_loads += length(gravity) / body.min_extent
     island.size = max(island.size, body.bounding_radius)
     island.substeps_needed = max(island.substeps_needed, body.substeps_needed)
     if body.max_extent > 0:
@@ -171,7 +171,7 @@ def add_joints(state: State, work: Workspace, steps: float) -> None:
             frequency = math.sqrt(joint.stiffness * inverse_mass)
             island.spring_frequency = max(island.spring_frequency, frequency)
         else:
-            own_load = max(a.pull, b.pull) / link_length(state, joint)
+            own_load = length(state.gravity) / link_length(state, joint)
             island.own_joint_load = max(island.own_joint_load, own_load)
         for body, anchor in (a, joint.anchor_a), (b, joint.anchor_b):
             if body.kind != STATIC:

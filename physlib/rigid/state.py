@@ -236,7 +236,7 @@ class Island(Record):
     least_inverse_mass: float
     most_inverse_mass: float
     pulls: float  # Σ pull over its bodies (m/s²)
-    own_loads: float  # Σ pull / min_extent (1/s²)
+    own_loads: float  # Σ g / min_extent (1/s²). A count that followed a force would pump a swing.
     top_spin: float  # of any body that is not a ball (rad/s)
     substeps_needed: float  # the most that any body remembers
     top_swing: float  # the quickest that a joint's arm turns (rad/s)

@@ -1,4 +1,4 @@
-"""A world of rigid bodies and joints. ``World.step``, with ``_advance``, outlines the engine:
+"""A world of rigid bodies and joints. ``World.step``, with ``advance``, outlines the engine:
 
     forces → broad phase → narrow phase → solve and move → respond
 
@@ -143,12 +143,12 @@ class World(Joining, Simulation[Recording]):
             self._stepper(dt)
             self._last_dt = dt
         else:
-            self._advance(dt)
+            self.advance(dt)
         if self._responses:
             self._respond()
 
-    def _advance(self, dt: float, is_new_step: bool = True) -> None:
-        """Move the rigid bodies on by ``dt`` (s)."""
+    def advance(self, dt: float, is_new_step: bool = True) -> None:
+        """The heart of ``step``: it moves only the rigid bodies, and calls no response."""
         engine = self._laid_out()
         for interval in self._apply_forces(engine, dt):  # all of dt, unless a force is very stiff
             time_left = interval

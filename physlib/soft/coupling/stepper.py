@@ -111,7 +111,7 @@ class Stepper:
             soft = partner.soft
             coast(soft.nodes, soft._obstacles, soft.radius, h / 2)
         bodies.hand_over(copies, world.records, h)
-        world._advance(h, is_new_step=self._last_h == 0)
+        world.advance(h, is_new_step=self._last_h == 0)
         self._last_h = h
         bodies.note_reactions(copies, world.records, h)
         for partner in self.partners:
