@@ -107,13 +107,14 @@ start = time.perf_counter()
 from physlib import geometry, rigid
 world = rigid.World([-1] * {size})
 world.add(geometry.Box(*[1] * {size}))
+world.add(geometry.Box(*[1] * {size}), [0.9] * {size}, static=True)
 world.step()
 print(time.perf_counter() - start)
 """
 
 
 def first_step():
-    """From the first import to the end of the first step, with an empty cache and then again."""
+    """From the first import to the end of two boxes' first step, cold and then warm."""
     for size in (2, 3):
         with tempfile.TemporaryDirectory() as cache:
             command = [sys.executable, "-c", FIRST_STEP.format(size=size)]
