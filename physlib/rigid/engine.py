@@ -11,6 +11,7 @@ from physlib import checks
 from physlib.compiling.lanes import WIDTH
 from physlib.compiling.pinning import Pinned, entry_point
 from physlib.compiling.records import Index, Records, aligned_zeros
+from physlib.geometry.manifold_points import MAX_POINTS
 from physlib.geometry.packing import manifold_buffers
 from physlib.rigid import broad_phase, integration, narrow_phase, planning, solver
 from physlib.rigid.body import Body
@@ -86,7 +87,6 @@ class Engine:
         )
         self.state = Pinned(state)
         self._must_search = True
-        self._constraints: int = 0  # that the workspace has room for
         self._scratches: dict[int, Pinned[Scratch]] = {}  # by a thread's first contact
         self._make_room()
 
@@ -160,8 +160,7 @@ class Engine:
 
     def solve_and_move(self, span: float, dt: float) -> None:
         needed = self._plan(self.state.handle, self._work.handle, span, dt)
-        if needed > self._constraints:
-            self._constraints = 2 * needed
+        if needed > len(self._work.value.constraints):
             for name, kind in ("manifolds", Manifold), ("constraints", ContactConstraint):
                 self._work.replace(name, aligned_zeros(2 * needed, kind.dtype(self.dimensions)))
         self._solve(self.state.handle, self._work.handle, span, dt)
@@ -177,7 +176,6 @@ class Engine:
         self._work = Pinned(
             workspace_for(self.state.value, len(storage.contacts.room), self._matrix)
         )
-        self._constraints = 0
 
     def _scratch(self, first: int) -> Pinned[Scratch]:
         if first not in self._scratches:
@@ -244,7 +242,7 @@ def workspace_for(state: State, contacts: int, matrix: np.ndarray) -> Workspace:
         driven=np.flatnonzero(state.bodies["kind"] == DRIVEN),
         colours=numbers(bodies),
         listed=Listed.zeros(contacts),
-        starts=numbers(batches * (OVERFLOW + 1) * 8 + 1, Index),
+        starts=numbers(batches * (OVERFLOW + 1) * MAX_POINTS + 1, Index),
         in_order=numbers(contacts, Index),
         lanes=numbers(contacts * WIDTH, Index),
         point_counts=numbers(contacts, Index),

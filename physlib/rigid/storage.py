@@ -16,9 +16,8 @@ from physlib.rigid.state import STATIC, BodyState, Contact, ContactPoint, Part
 
 MAX_PAIRS = 500_000
 MORE_PAIRS_FOR_EACH_PART = 20
-LEAST_GARBAGE = (
-    256  # removed parts are cleared away once they are this many, and outnumber the rest
-)
+# Removed parts are cleared away once they are this many, and outnumber the rest.
+LEAST_GARBAGE = 256
 
 
 class Growing:
